@@ -1,0 +1,103 @@
+"""The command group: finds a command by name, and turns errors into one line."""
+
+import importlib
+import io
+import sqlite3
+import sys
+from typing import Any
+
+import click
+
+from memlora.errors import MemloraError
+
+SECTIONS = {
+    "Set up": {
+        "init": "setup:init",
+        "install-heads": "heads:install_heads",
+        "import": "capture:import_",
+        "codex-sync": "capture:codex_sync",
+        "uninstall": "setup:uninstall",
+    },
+    "Look": {
+        "show": "show:show",
+        "block": "recall:block",
+        "recall": "recall:recall",
+        "search": "search:search",
+        "why": "why:why",
+        "log": "log:log",
+        "skeleton": "code:skeleton",
+        "related": "code:related",
+        "ui": "ui:ui",
+    },
+    "Change and share": {
+        "remember": "edit:remember",
+        "correct": "edit:correct",
+        "forget": "edit:forget",
+        "review": "edit:review",
+        "undo": "edit:undo",
+        "export": "share:export",
+        "sync": "share:sync",
+        "workspace": "workspace:workspace",
+    },
+    "Maintain": {
+        "doctor": "doctor:doctor",
+        "replay": "maintain:replay",
+        "reset": "maintain:reset",
+    },
+    "Run by the clients": {
+        "hook": "background:hook",
+        "worker": "background:worker",
+        "mcp-serve": "background:mcp_serve",
+    },
+}
+COMMANDS = {name: target for section in SECTIONS.values() for name, target in section.items()}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, function = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(importlib.import_module(f"memlora.cli.{module}"), function)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [
+                        (name, found.get_short_help_str(64))
+                        for name, found in commands.items()
+                        if found
+                    ]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (MemloraError, OSError) as error:
+            raise click.ClickException(" ".join(str(error).split())) from error
+        except sqlite3.DatabaseError as error:
+            raise click.ClickException(
+                f"The store failed: {error}. Run `memlora doctor`."
+            ) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="memlora-edge")
+def cli() -> None:
+    """A lasting memory of your project for Claude Code and Codex.
+
+    Run `memlora init` once in a project; the rest happens by itself.
+    """
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace"
+            )

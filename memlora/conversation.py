@@ -1,0 +1,33 @@
+"""What the transcript readers find, and extraction reads."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["user", "assistant"]
+Form = Literal["prose", "answer", "feedback", "plan"]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One thing said.
+
+    Besides plain `prose`, the user's words have three forms. An `answer` is a question from the
+    assistant's dialog, a newline, and the user's choice. `feedback` comes with a refused call.
+    A `plan` is the assistant's text, which the user approved.
+    """
+
+    id: str  # the client's own where it has one; the same on every read, and in a fork
+    session: str
+    role: Role
+    text: str
+    at: int  # milliseconds since the epoch
+    form: Form = "prose"
+
+
+@dataclass(frozen=True, slots=True)
+class FileEdit:
+    """The assistant changed a file. Only the path is kept."""
+
+    session: str
+    path: str  # absolute where the transcript allows
+    at: int

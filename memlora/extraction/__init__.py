@@ -1,0 +1,1 @@
+"""Pure functions from messages to facts, and from facts to what is current."""

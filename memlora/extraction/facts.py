@@ -1,0 +1,53 @@
+"""The narrow interface between capture and the models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from memlora.conversation import Message
+
+HISTORY_MESSAGES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """Something worth remembering. `source` and `quote` give it its lasting id."""
+
+    type: str  # one of kinds.TYPES, or kinds.RETRACTION
+    text: str  # stands alone, in the speakers' own words
+    source: str  # the id of the message that holds the quote; for a proposal, an earlier one
+    quote: str  # an exact substring of that message
+    authority: str
+    score: float = 1.0
+
+
+class Extractor(Protocol):
+    def extract(self, message: Message, history: Sequence[Message]) -> list[Fact]:
+        """Return the facts that this message states or accepts; a pure function of its input.
+
+        `history` is the last HISTORY_MESSAGES of the session, oldest first, led by the user's
+        latest message if that lies further back.
+        """
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A fact as the pair judge sees it."""
+
+    type: str
+    text: str
+    authority: str
+    at: int
+    session: str = ""
+    source: str = ""
+
+
+class Judge(Protocol):
+    def relate(self, claim: Claim, others: Sequence[Claim]) -> list[str]:
+        """Return, for each of `others`, how the newer of the pair bears on the older.
+
+        Each answer is kinds.RESTATES, REPLACES, CONFLICTS (unsure) or UNRELATED.
+        `claim` is the newer unless its `at` is smaller.
+        """
+        ...

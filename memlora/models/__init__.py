@@ -1,0 +1,1 @@
+"""The trained classifiers, the encoder under them, and their weights."""

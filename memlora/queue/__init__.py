@@ -1,0 +1,1 @@
+"""The jobs table. A job may run twice; its effects land once."""

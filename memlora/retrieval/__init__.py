@@ -1,0 +1,1 @@
+"""From projections to text: search, the block, prompt recall and the guard."""

@@ -1,0 +1,1 @@
+"""One SQLite file for each project: evidence, events, and the projections made from them."""

@@ -1,0 +1,1 @@
+"""The code map: definitions, imports and their ranking."""

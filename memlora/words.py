@@ -1,0 +1,63 @@
+"""Text to search terms. Indexes, hooks and the trained models all rest on it."""
+
+import re
+
+# Spelled as a complement: a class that lists the CJK ranges takes milliseconds to compile.
+_PIECES = re.compile(r"[A-Z]+(?![a-z])[+#]*|[A-Z]?[a-z]+[+#]*|\d+(?:\.\d+)*|[^\W\x00-\x7f]+")
+_LATIN_RUNS = re.compile(r"[^\W\d_]+[+#]*|\d+(?:\.\d+)*")
+_FIRST_CJK = "\u2e80"
+
+STOP_WORDS = frozenset(
+    """a about again all also am an and any are as at be been being but by can could d did do does
+    doing for from had has have he her here him his how i if in into is it its just let ll m me my
+    now of ok okay on or our please re s she should so some t than that the their them then there
+    these they this those to too up us ve very was we were what whats when where which while who
+    why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def is_cjk(word: str) -> bool:
+    return word >= _FIRST_CJK
+
+
+def words(text: str) -> list[str]:
+    """Return lower-case words in order: identifiers split, `C++` whole, CJK as bigrams."""
+    if text.isascii():
+        return [piece.lower() for piece in _PIECES.findall(text)]
+    found: list[str] = []
+    for run in _LATIN_RUNS.findall(text):
+        if max(run) < _FIRST_CJK and not run.isascii():
+            found.append(run.lower())
+            continue
+        for piece in _PIECES.findall(run):
+            if is_cjk(piece) and len(piece) > 1:
+                found += [piece[at : at + 2] for at in range(len(piece) - 1)]
+            else:
+                found.append(piece.lower())
+    return found
+
+
+def stem(word: str) -> str:
+    """Fold common English endings, so that `cache`, `caches` and `caching` meet."""
+    if len(word) < 3 or not word.isalpha():
+        return word
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    if word[-1] == "s" and (word[-2] not in "sui" or word == "apis") and word not in _WHOLE:
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        root = word.removesuffix(ending)
+        if root != word and len(root) > 2 and not word.endswith("eed") and _VOWELS & set(root):
+            doubled = root[-1] == root[-2] and root[-1] not in "lsfz" and len(root) > 3
+            word = root[:-1] if doubled else root
+            break
+    return word[:-1] if word[-1] == "e" and len(word) > 3 else word
+
+
+_VOWELS = frozenset("aeiouy")
+_WHOLE = frozenset(("aws", "dns", "gcs", "https", "ios", "rds", "sms", "sns", "sqs", "tls"))
+
+
+def terms(text: str) -> list[str]:
+    """Return the stems of the words that carry meaning, in order."""
+    return [stem(word) for word in words(text) if word not in STOP_WORDS]

@@ -1,0 +1,1 @@
+"""Path-scoped views whose changesets enter a sealed git ledger."""

@@ -1,0 +1,1 @@
+"""Fixtures that run memlora as users and clients do."""

@@ -3,7 +3,9 @@
 import re
 
 # Spelled as a complement: a class that lists the CJK ranges takes milliseconds to compile.
-_PIECES = re.compile(r"[A-Z]+(?![a-z])[+#]*|[A-Z]?[a-z]+[+#]*|\d+(?:\.\d+)*|[^\W\x00-\x7f]+")
+_PIECES = re.compile(
+    r"(?:[A-Z]?[a-z]+|[A-Z]+s?(?![a-z])|[A-Z]+(?=[A-Z]))[+#]*|\d+(?:\.\d+)*|[^\W\x00-\x7f]+"
+)
 _LATIN_RUNS = re.compile(r"[^\W\d_]+[+#]*|\d+(?:\.\d+)*")
 _FIRST_CJK = "\u2e80"
 
@@ -45,13 +47,19 @@ def stem(word: str) -> str:
         return word[:-3] + "y"
     if word[-1] == "s" and (word[-2] not in "sui" or word == "apis") and word not in _WHOLE:
         word = word[:-1]
-    for ending in ("ing", "ed"):
-        root = word.removesuffix(ending)
-        if root != word and len(root) > 2 and not word.endswith("eed") and _VOWELS & set(root):
-            doubled = root[-1] == root[-2] and root[-1] not in "lsfz" and len(root) > 3
-            word = root[:-1] if doubled else root
-            break
-    return word[:-1] if word[-1] == "e" and len(word) > 3 else word
+    if word.endswith(("ing", "ed")) and not word.endswith("eed"):
+        root = word[:-3] if word[-1] == "g" else word[:-2]
+        if len(root) > 1 and _VOWELS.intersection(root):
+            word = _respelled(root)
+    return word[:-1] if word[-1] == "e" and len(word) > 4 else word
+
+
+def _respelled(root: str) -> str:
+    """Undo what an ending did to the spelling: logg(ed) is log, tim(ed) is time."""
+    if len(root) > 3 and root[-1] == root[-2] and root[-1] not in "lsfz":
+        return root[:-1]
+    short_syllable = len(root) < 4 and root[-2] in _VOWELS and root[-1] not in "aeiouwxy"
+    return root + "e" if short_syllable else root
 
 
 _VOWELS = frozenset("aeiouy")

@@ -51,7 +51,7 @@ def stem(word: str) -> str:
         root = word[:-3] if word[-1] == "g" else word[:-2]
         if len(root) > 1 and _VOWELS.intersection(root):
             word = _respelled(root)
-    return word[:-1] if word[-1] == "e" and len(word) > 4 else word
+    return word[:-1] if word[-1] == "e" and (len(word) > 4 or word[-2] == "x") else word
 
 
 def _respelled(root: str) -> str:

@@ -1,0 +1,134 @@
+"""MiniLM on onnxruntime: plain for embeddings, or with a LoRA delta and a head as a classifier."""
+
+import mmap
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memlora.models.heads import GRAPH, TOKENIZER, heads_status
+
+Floats = NDArray[np.float32]
+Input = str | tuple[str, str]
+
+DIMENSIONS = 384
+MAX_TOKENS = 128
+LAYERS = 6
+# The pinned graph numbers its matrices. A layer has query, key, value, output, expand, contract.
+MATRICES = [
+    [f"onnx::MatMul_{787 + 13 * layer + step}" for step in (0, 1, 4, 10, 11, 12)]
+    for layer in range(LAYERS)
+]
+_WORD_VECTORS = "embeddings.word_embeddings.weight"
+_VOCABULARY_SIZE = 30_522
+
+
+class Tokenizer:
+    def __init__(self, models: Path, max_tokens: int = MAX_TOKENS) -> None:
+        import tokenizers
+
+        tokenizer = tokenizers.Tokenizer.from_file(str(models / TOKENIZER.name))
+        tokenizer.padding = None
+        tokenizer.truncation = tokenizers.Truncation(max_length=max_tokens)
+        self._compiled = tokenizer.compile()
+
+    def __call__(self, text: Input) -> NDArray[np.int64]:
+        """Return two rows: the token ids, and the segment (0 or 1) that each belongs to."""
+        encoding = self._compiled.encode_batch([text], encode_special_tokens=True)[0]
+        return np.array([encoding.ids, encoding.type_ids], dtype=np.int64)
+
+
+class Encoder:
+    """Encodes one input at a time on one thread, so a result never depends on its batch."""
+
+    def __init__(self, models: Path, delta: Mapping[str, NDArray[Any]]) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        graph = models / GRAPH.name
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        # The session borrows these arrays, so they must live as long as it does.
+        self._weights = {
+            name: onnxruntime.OrtValue.ortvalue_from_numpy(matrix)
+            for name, matrix in _tuned_weights(graph, delta).items()
+        }
+        for name, value in self._weights.items():
+            options.add_initializer(name, value)
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._tokenize = Tokenizer(models, int(delta.get("max_tokens", MAX_TOKENS)))
+        self._head = {name: delta[name] for name in ("head", "bias") if name in delta}
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """Return a unit vector for each text."""
+        vectors = self._pooled(texts)[:, :DIMENSIONS]
+        unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return unit
+
+    def logits(self, inputs: Sequence[Input]) -> Floats:
+        """Return the delta's class scores for each text, or pair of texts."""
+        scores = np.zeros((len(inputs), len(self._head["bias"])), np.float32)
+        for row, pooled in zip(scores, self._pooled(inputs), strict=True):
+            row[:] = self._head["head"] @ pooled + self._head["bias"]
+        return scores
+
+    def _pooled(self, inputs: Sequence[Input]) -> Floats:
+        """Return the mean state of each segment, side by side; zeros for an absent second one."""
+        pooled = np.zeros((len(inputs), 2, DIMENSIONS), np.float32)
+        for row, text in zip(pooled, inputs, strict=True):
+            ids, segments = self._tokenize(text)
+            feed = {
+                "input_ids": ids[None],
+                "token_type_ids": segments[None],
+                "attention_mask": np.ones_like(ids)[None],
+            }
+            states = self._session.run(None, feed)[0][0]
+            for segment in range(segments[-1] + 1):
+                row[segment] = states[segments == segment].mean(axis=0)
+        return pooled.reshape(len(inputs), 2 * DIMENSIONS)
+
+
+def _tuned_weights(graph: Path, delta: Mapping[str, NDArray[Any]]) -> dict[str, Floats]:
+    """Return the matrices that the delta changes, and the word vectors that encoders share."""
+    weights = {_WORD_VECTORS: _word_vectors(graph)}
+    for name, offset in _offsets(graph).items():
+        if f"{name}.down" in delta:
+            down, up = (delta[f"{name}.{part}"].astype(np.float32) for part in ("down", "up"))
+            weights[name] = down @ up
+            base = np.fromfile(graph, "<f4", weights[name].size, offset=offset)
+            weights[name] += base.reshape(weights[name].shape)
+    return weights
+
+
+@cache
+def _word_vectors(graph: Path) -> Floats:
+    offset = _offsets(graph)[_WORD_VECTORS]
+    vectors: Floats = np.fromfile(graph, "<f4", _VOCABULARY_SIZE * DIMENSIONS, offset=offset)
+    return vectors.reshape(-1, DIMENSIONS)
+
+
+@cache
+def _offsets(graph: Path) -> dict[str, int]:
+    """Find each tensor's bytes: in the pinned file they follow its name, a tag and a varint."""
+    offsets, at = {}, 0
+    with graph.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        for name in (_WORD_VECTORS, *chain(*MATRICES)):
+            marker = name.encode() + b"\x4a"
+            at = data.find(marker, at) + len(marker)
+            while data[at] & 0x80:
+                at += 1
+            offsets[name] = at + 1
+    return offsets
+
+
+def load_encoder(models: Path | None, delta: Path | None = None) -> Encoder | None:
+    """Return the encoder, tuned by the delta file if given; None if it is absent or damaged."""
+    if models is None or heads_status(models).state != "ready":
+        return None
+    return Encoder(models, dict(np.load(delta)) if delta else {})

@@ -1,0 +1,112 @@
+"""Reads a transcript of either client from a cursor."""
+
+import codecs
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from memlora.clients.claude_reader import ClaudeReader
+from memlora.clients.codex_reader import CodexReader
+from memlora.clients.lines import Lines
+from memlora.clients.records import Record, mapping, parse, string
+from memlora.conversation import FileEdit, Message
+
+Client = Literal["claude", "codex"]
+
+MAX_MESSAGE_CHARACTERS = 1_000_000
+STEP_BYTES = 1 << 20
+_LINES_TO_IDENTIFY = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    path: Path
+    client: Client
+    id: str  # the same after the file is moved, archived or compressed
+    cwd: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """Where reading stopped. It is stored as JSON, and holds nothing that anyone said."""
+
+    offset: int = 0
+    fingerprint: str = ""
+    state: Record = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    items: list[Message | FileEdit]
+    cursor: Cursor
+    skipped: int  # lines since the previous step that were unreadable or too long
+
+
+def identify(path: Path) -> Transcript | None:
+    """Say whose transcript this is; None if it is missing, too short to tell, or something else."""
+    if not path.is_file():
+        return None
+    name = string(path.name).removesuffix(".zst").removesuffix(".jsonl")
+    for _, line in zip(range(_LINES_TO_IDENTIFY), Lines(path), strict=False):
+        record = parse(line or b"") or {}
+        kind, payload = record.get("type"), mapping(record.get("payload"))
+        if kind == "session_meta":
+            cwd = string(payload.get("cwd")) or None
+            return Transcript(path, "codex", string(payload.get("id")) or name, cwd)
+        if kind == "event_msg" and payload:
+            return Transcript(path, "codex", name, None)
+        is_message = kind in ("user", "assistant") and "message" in record
+        if is_message or ("sessionId" in record and "cwd" in record):
+            # Subagents' files, and resumed sessions in early versions, carry another's session id.
+            session = string(record.get("sessionId")) or name
+            key = session if session == name else f"{session}/{name}"
+            return Transcript(path, "claude", key, string(record.get("cwd")) or None)
+    return None
+
+
+def read(transcript: Transcript, cursor: Cursor) -> Iterator[Step]:
+    """Yield what follows the cursor, or everything if the file has been truncated or rewritten.
+
+    Each step's cursor is a safe place to stop. The last step is at the last whole line.
+    """
+    lines = Lines(transcript.path)
+    resumed = lines.resume(cursor.offset, cursor.fingerprint)
+    # The file's time stands in until a record gives one.
+    state = {"at": int(transcript.path.stat().st_mtime * 1000)} | (cursor.state if resumed else {})
+    make_reader = ClaudeReader if transcript.client == "claude" else CodexReader
+    reader = make_reader(transcript.id, deepcopy(state), lines.record_at)
+
+    def step(items: list[Message | FileEdit], skipped: int) -> Step:
+        return Step(items, Cursor(lines.offset, lines.fingerprint, asdict(reader.state)), skipped)
+
+    skipped, last_step = 0, lines.offset
+    for line in lines:
+        items = None if line is None else _items(reader, line, lines.offset - len(line))
+        skipped += items is None
+        if items or lines.offset - last_step >= STEP_BYTES:
+            yield step(items or [], skipped)
+            skipped, last_step = 0, lines.offset
+    yield step([], skipped)
+
+
+def _items(
+    reader: ClaudeReader | CodexReader, line: bytes, offset: int
+) -> list[Message | FileEdit] | None:
+    """Return what the line holds, or None if it cannot be read."""
+    looks_whole = line.startswith(b"{") and line.endswith((b"}\n", b"}\r\n"))
+    if not (reader.wants(line) if looks_whole else line.removeprefix(codecs.BOM_UTF8).strip()):
+        return []
+    record = parse(line)
+    if record is None:
+        return None
+    items: list[Message | FileEdit] = []
+    for item in reader.items(record, offset):
+        if isinstance(item, FileEdit):
+            items.append(item)
+        elif len(item.text) > MAX_MESSAGE_CHARACTERS:
+            return None
+        elif text := item.text.replace("\r\n", "\n").strip():
+            items.append(replace(item, text=text))
+    return items

@@ -32,7 +32,7 @@ def discover(
     codex = _codex_files() if client != "claude" else ()
     for path in chain(claude, codex):
         try:
-            transcript = identify(Path(path)) if os.stat(path).st_mtime >= since else None
+            transcript = identify(path) if path.stat().st_mtime >= since else None
         except OSError:
             # The client may archive or delete a file at any moment.
             continue
@@ -53,9 +53,9 @@ def _folder_name(root: str) -> str:
     return name[:_FOLDER_NAME_LIMIT].lower()
 
 
-def _codex_files() -> Iterable[str]:
+def _codex_files() -> Iterable[Path]:
     for area in ("archived_sessions", "sessions"):
         for folder, _, names in sorted(os.walk(os.path.join(codex_home(), area))):
             for name in sorted(names):
                 if name.endswith((".jsonl", ".jsonl.zst")):
-                    yield os.path.join(folder, name)
+                    yield Path(folder, name)

@@ -96,4 +96,4 @@ class Lines:
         except zstandard.ZstdError:
             file.close()
             raise
-        return io.BufferedReader(expanded, _BUFFER_BYTES)  # type: ignore[type-var]
+        return io.BufferedReader(expanded, _BUFFER_BYTES)

@@ -1,0 +1,57 @@
+"""`init` and `uninstall`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("project", default=".")
+@click.option("--no-import", is_flag=True, help="Leave the project's past sessions out.")
+def init(project: str, no_import: bool) -> None:
+    """Give a project a memory, in Claude Code and Codex.
+
+    Registers the hooks, the MCP server, a section in AGENTS.md and the ck-sync skill, and keeps
+    every other setting. PROJECT defaults to the current one. It is safe to run again.
+    """
+    from memlora.clients.install.plans import plan_install
+    from memlora.project import root_for
+    from memlora.tasks.setup import set_up
+
+    root = root_for(project)
+    plan = plan_install(Path(root))
+    set_up(root, import_past=not no_import)
+    plan.carry_out()
+
+    click.echo(f"memlora is set up in {click.format_filename(root)}")
+    for target, change in plan.changes.items():
+        verb = "unchanged" if not change.is_needed else "updated" if change.before else "wrote"
+        click.echo(f"  {verb:9} {target.name:32} {target.purpose}")
+    for note in plan.notes:
+        click.echo(note)
+    if not no_import:
+        click.echo("Past sessions are being read in the background; see `memlora show`.")
+    click.echo("Codex will ask you to trust this folder and its hooks when it next starts here.")
+
+
+@click.command()
+@click.argument("project", default=".")
+def uninstall(project: str) -> None:
+    """Take memlora out of both clients' settings.
+
+    Keeps every other setting, and the memories: `memlora reset` deletes those. PROJECT defaults to
+    the current one.
+    """
+    from memlora.clients.install.plans import plan_uninstall
+    from memlora.project import root_for
+    from memlora.tasks.setup import switch_off
+
+    root = root_for(project)
+    plan = plan_uninstall(Path(root))
+    plan.carry_out()
+    switch_off(root)
+
+    for target, change in plan.changes.items():
+        if change.is_needed:
+            click.echo(f"  {'removed' if change.after is None else 'restored':9} {target.name}")
+    click.echo(f"memlora is off in {click.format_filename(root)}. Any memories are kept.")

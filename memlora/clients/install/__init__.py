@@ -1,0 +1,1 @@
+"""What `init` adds to the clients' settings, and `uninstall` takes away."""

@@ -1,0 +1,106 @@
+"""`memlora import` and `memlora codex-sync`."""
+
+import contextlib
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from memlora import kinds
+from memlora.cli.opening import reading
+from memlora.cli.output import count, echo, echo_json, json_option, project_argument
+from memlora.errors import MemloraError
+from memlora.project import Project, require_project
+from memlora.queue import jobs
+
+_TOTALS = f"""SELECT (SELECT count(*) FROM messages),
+    (SELECT count(*) FROM memories WHERE status = '{kinds.CURRENT}')"""
+
+
+@click.command("import")
+@click.argument(
+    "files", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, dir_okay=False)
+)
+@json_option
+def import_(files: tuple[str, ...], as_json: bool) -> None:
+    """Bring in past sessions, and wait until they are merged.
+
+    With no FILE, all of this project's sessions in Claude Code and Codex. A FILE is a transcript
+    of either, from any folder. Importing the same thing again changes nothing.
+    """
+    from memlora.clients.transcripts import identify
+
+    project = require_project()
+    paths = [Path(file).resolve() for file in files]
+    for path in paths:
+        if identify(path) is None and path.stat().st_size:
+            raise MemloraError(
+                f"{path} is not a transcript of Claude Code or Codex. Name a UTF-8 .jsonl file."
+            )
+    _capture(project, paths, None, as_json)
+
+
+@click.command("codex-sync")
+@project_argument
+@json_option
+def codex_sync(path: str | None, as_json: bool) -> None:
+    """Capture what is new in the project's Codex sessions."""
+    _capture(require_project(path), [], "codex", as_json)
+
+
+def _capture(project: Project, named: list[Path], client: str | None, as_json: bool) -> None:
+    from memlora.store.database import Store
+    from memlora.tasks.sweep import find_transcripts, oldest_first, queue_import
+    from memlora.workers.process import drain
+
+    with Store(project) as store:
+        before, _ = store.db.execute(_TOTALS).fetchone()
+        paths = oldest_first(named) if named else find_transcripts(store, client)
+        queue_import(store, paths, after_reset=client is None)
+    with _progress_bar(project, paths):
+        drain(project)
+    with reading(project) as db:
+        _refuse_dead(db, paths)
+        messages, memories = db.execute(_TOTALS).fetchone()
+    if as_json:
+        echo_json({"transcripts": len(paths), "messages": messages - before, "memories": memories})
+    else:
+        echo(
+            f"Read {count(len(paths), 'transcript')}. "
+            f"The project has {count(memories, 'current memory', 'current memories')}."
+        )
+
+
+def _refuse_dead(db: sqlite3.Connection, paths: Sequence[Path]) -> None:
+    query = "SELECT argument, error FROM jobs WHERE state = 'dead' AND task = ?"
+    for path, cause in db.execute(query, (jobs.CAPTURE,)):
+        if Path(path) in paths:
+            raise MemloraError(f"Could not import {path}: {cause}. Run `memlora doctor`.")
+
+
+@contextlib.contextmanager
+def _progress_bar(project: Project, paths: Sequence[Path]) -> Iterator[None]:
+    """Follow the cursors, since the work may be done by another process."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    sizes = {str(path): path.stat().st_size for path in paths}
+    console, finished = Console(stderr=True), threading.Event()
+
+    def follow() -> None:
+        query = "SELECT path, json_extract(position, '$.offset') FROM cursors"
+        with reading(project) as db:
+            while not finished.wait(0.2):
+                read = sum(min(offset, sizes.get(path, 0)) for path, offset in db.execute(query))
+                progress.update(bar, completed=read)
+
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("Importing", total=sum(sizes.values()))
+        if console.is_terminal:
+            threading.Thread(target=follow, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()

@@ -1,0 +1,202 @@
+"""What is current: statements and people's acts, taken in time order, become memories.
+
+The outcome depends only on the set of inputs, never on the order in which they arrived. So a late
+import, a replay and every synced clone agree.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from memlora import kinds
+
+ME = "me"  # stands for all of this user's addresses wherever a `person` is named
+
+FORGET = "forget"
+CHOOSE = "choose"
+KEEP_BOTH = "keep_both"
+
+_WEIGHTIEST_FIRST = (kinds.REPLACES, kinds.CONFLICTS, kinds.RESTATES)
+
+
+def moment(at: int, position: int = 0) -> int:
+    """Return a time that also orders the facts of one message."""
+    return at * 1000 + min(position, 999)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    id: str
+    moment: int
+    type: str
+    text: str
+    authority: str
+    person: str
+    score: float
+    corrects: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    id: str
+    moment: int
+    kind: str
+    person: str
+    target: str
+    other: str | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Memory:
+    id: str
+    wording: Statement
+    status: str = kinds.CURRENT
+    replaced_by: str | None = None
+    disputed_by: str | None = None
+    voices: set[str] = field(default_factory=set)
+    mentions: int = 0
+    last: int = 0
+    corrected: int = 0
+    touched: int = 0
+
+
+class Standing:
+    """The memories so far. Feed it statements and acts, oldest first."""
+
+    def __init__(self) -> None:
+        self.memories: dict[str, Memory] = {}
+        self.memory_of: dict[str, Memory] = {}
+
+    def hear(self, new: Statement, links: Iterable[tuple[Statement, str]]) -> None:
+        """Take in a statement, with how it bears on older ones."""
+        relations = self._relations(new, links)
+        corrected = self.memory_of.get(new.corrects or "")
+        if corrected and _obeys(corrected, new.person):
+            home = corrected
+            _correct(home, new)
+        else:
+            home = self._home_for(new, relations)
+        self.memories[home.id] = self.memory_of[new.id] = home
+        home.voices.add(new.person)
+        home.mentions += 1
+        home.last = home.touched = new.moment
+        if home.status == kinds.CURRENT or new.type == kinds.RETRACTION:
+            for memory in self._overturned(relations):
+                if memory is not home and _may_retire(new, memory):
+                    _retire(memory, home)
+        for memory in (*relations, *self._successors(relations), *filter(None, [corrected])):
+            memory.touched = new.moment
+
+    def apply(self, act: Act) -> None:
+        target, other = self.memory_of.get(act.target), self.memory_of.get(act.other or "")
+        if target is None:
+            return
+        if act.kind == FORGET:
+            if _obeys(target, act.person):
+                target.status = kinds.FORGOTTEN
+            else:
+                target.disputed_by = act.person
+        elif other and other is not target:
+            _settle(act, target, other)
+        for memory in filter(None, (target, other)):
+            memory.touched = act.moment
+
+    def _relations(
+        self, new: Statement, links: Iterable[tuple[Statement, str]]
+    ) -> dict[Memory, str]:
+        """Reduce verdicts on statements to one for each memory, the oldest memory first."""
+        verdicts: dict[Memory, dict[str, str]] = {}
+        for older, relation in sorted(links, key=lambda link: (link[0].moment, link[0].id)):
+            memory = self.memory_of.get(older.id)
+            if memory is None:
+                continue
+            # Words that a person corrected no longer speak for the memory, but their echo is known.
+            if older.moment >= memory.corrected or _is_echo(new, relation):
+                verdicts.setdefault(memory, {})[older.id] = relation
+        return {memory: _weightiest(found, memory) for memory, found in verdicts.items()}
+
+    def _home_for(self, new: Statement, relations: Mapping[Memory, str]) -> Memory:
+        if new.type == kinds.RETRACTION:
+            return Memory(new.id, new, kinds.FORGOTTEN)
+        restated = [memory for memory, relation in relations.items() if relation == kinds.RESTATES]
+        for memory in restated:
+            if memory.status == kinds.CURRENT:
+                if _says_it_better(new, memory):
+                    memory.wording = new
+                return memory
+        changes_something = any(
+            relation == kinds.REPLACES and _may_retire(new, memory)
+            for memory, relation in relations.items()
+        )
+        for memory in restated:
+            # Only a person, or a real change, brings back what was retired.
+            repeated = memory.status == kinds.FORGOTTEN or new.text == memory.wording.text
+            if new.authority == kinds.ASSISTANT and (repeated or not changes_something):
+                return memory
+        return Memory(new.id, new)
+
+    def _overturned(self, relations: Mapping[Memory, str]) -> list[Memory]:
+        """Return what a statement replaces: going back to A also ends whatever replaced A."""
+        direct = [memory for memory, relation in relations.items() if relation == kinds.REPLACES]
+        revived = [memory for memory, relation in relations.items() if relation == kinds.RESTATES]
+        return direct + [memory for memory in self._successors(revived) if memory not in relations]
+
+    def _successors(self, memories: Iterable[Memory]) -> list[Memory]:
+        return [self.memories[memory.replaced_by] for memory in memories if memory.replaced_by]
+
+
+def _weightiest(verdicts: Mapping[str, str], memory: Memory) -> str:
+    return verdicts.get(memory.wording.id) or min(verdicts.values(), key=_WEIGHTIEST_FIRST.index)
+
+
+def _is_echo(new: Statement, relation: str) -> bool:
+    return new.authority == kinds.ASSISTANT and relation == kinds.RESTATES
+
+
+def _says_it_better(new: Statement, memory: Memory) -> bool:
+    old = memory.wording
+    outranks = kinds.AUTHORITY_RANK[new.authority] > kinds.AUTHORITY_RANK[old.authority]
+    return outranks and new.person == old.person
+
+
+def _obeys(memory: Memory, person: str) -> bool:
+    """You decide for yourself; a teammate decides only what is theirs and not also yours."""
+    return person == ME or (person in memory.voices and ME not in memory.voices)
+
+
+def _may_retire(new: Statement, memory: Memory) -> bool:
+    if memory.status != kinds.CURRENT:
+        return False
+    if new.person not in memory.voices or not _obeys(memory, new.person):
+        return False
+    if new.authority != kinds.ASSISTANT:
+        return True
+    old = memory.wording
+    accepted_choice = old.authority == kinds.ACCEPTED and old.type == kinds.DECISION
+    return old.authority == kinds.ASSISTANT or accepted_choice
+
+
+def _retire(memory: Memory, by: Memory) -> None:
+    if by.wording.type == kinds.RETRACTION:
+        memory.status = kinds.FORGOTTEN
+    else:
+        memory.status, memory.replaced_by = kinds.REPLACED, by.id
+
+
+def _revive(memory: Memory) -> None:
+    memory.status, memory.replaced_by, memory.disputed_by = kinds.CURRENT, None, None
+
+
+def _correct(memory: Memory, correction: Statement) -> None:
+    memory.wording, memory.corrected = correction, correction.moment
+    _revive(memory)
+
+
+def _settle(act: Act, kept: Memory, other: Memory) -> None:
+    if act.kind == CHOOSE and not _obeys(other, act.person):
+        other.disputed_by = act.person
+        return
+    for memory, rival in ((kept, other), (other, kept)):
+        if memory.status == kinds.REPLACED and memory.replaced_by == rival.id:
+            _revive(memory)
+    if act.kind == CHOOSE and other.status == kinds.CURRENT:
+        _retire(other, kept)

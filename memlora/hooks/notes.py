@@ -1,0 +1,89 @@
+"""What hooks note about a session: shown memories, denials, reads, and a log of what they did.
+
+It is a second, disposable file, so that a merge never delays a hook.
+"""
+
+import json
+import os
+import sqlite3
+
+from memlora import clock
+from memlora.project import Project
+
+NOTES_FILE = "notes-1.db"
+LOCK_WAIT_SECONDS = 0.25
+KEEP_MARKS_MS = 30 * 24 * 3600 * 1000
+KEEP_LOG_ROWS = 5000
+
+_TABLES = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS marks (
+    session TEXT, agent TEXT, kind TEXT, key TEXT, value TEXT, at INTEGER,
+    PRIMARY KEY (session, agent, kind, key)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS log (
+    seq INTEGER PRIMARY KEY, at INTEGER, session TEXT, action TEXT, detail TEXT);
+PRAGMA user_version = 1;
+COMMIT;"""
+_MINE = "session = ? AND agent = ? AND kind = ?"
+
+
+def open_notes(project: Project) -> sqlite3.Connection:
+    path = project.path(NOTES_FILE)
+    db = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    try:
+        db.execute("PRAGMA synchronous = OFF")
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            db.executescript(_TABLES)
+    except sqlite3.DatabaseError as error:
+        db.close()
+        if not isinstance(error, sqlite3.OperationalError):  # Damaged, not merely busy.
+            os.unlink(path)
+        raise
+    return db
+
+
+def prune(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM marks WHERE at < ?", (clock.now() - KEEP_MARKS_MS,))
+    db.execute("DELETE FROM log WHERE seq <= (SELECT max(seq) FROM log) - ?", (KEEP_LOG_ROWS,))
+
+
+class Notes:
+    """The marks of one context: a session, or one of its subagents."""
+
+    def __init__(self, project: Project, session: str, agent: str = "") -> None:
+        self._project = project
+        self._context = (session, agent)
+        self._db: sqlite3.Connection | None = None
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if self._db is None:
+            self._db = open_notes(self._project)
+        return self._db
+
+    def marks(self, kind: str) -> dict[str, str]:
+        query = f"SELECT key, value FROM marks WHERE {_MINE}"
+        return dict(self.db.execute(query, (*self._context, kind)))
+
+    def get(self, kind: str, key: str) -> str | None:
+        query = f"SELECT value FROM marks WHERE {_MINE} AND key = ?"
+        row = self.db.execute(query, (*self._context, kind, key)).fetchone()
+        return row[0] if row else None
+
+    def mark(self, kind: str, values: dict[str, str]) -> None:
+        """Write marks, all or none; it raises if it cannot, so a denial never goes unrecorded."""
+        rows = [(*self._context, kind, key, value, clock.now()) for key, value in values.items()]
+        with self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            self.db.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def clear(self) -> None:
+        """Forget what this context holds, as compaction just did."""
+        self.db.execute("DELETE FROM marks WHERE session = ? AND agent = ?", self._context)
+
+    def log(self, action: str, **detail: object) -> None:
+        """Note what a hook did, for `memlora log`. Name memories by id, never by their text."""
+        self.db.execute(
+            "INSERT INTO log (at, session, action, detail) VALUES (?, ?, ?, ?)",
+            (clock.now(), self._context[0], action, json.dumps(detail)),
+        )

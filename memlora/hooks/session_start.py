@@ -1,0 +1,54 @@
+"""SessionStart: catch up on what was missed, then hand over the block."""
+
+import sqlite3
+import time
+
+from memlora.clients.rollout_watch import newest_rollout_time
+from memlora.hooks.block import block_reply
+from memlora.hooks.call import Call, Reply
+from memlora.queue import jobs
+from memlora.queue.launch import ensure_worker
+from memlora.store.connection import get_meta
+
+CATCH_UP_SECONDS = 2.0
+POLL_SECONDS = 0.02
+
+
+def handle(call: Call) -> Reply | None:
+    source = call.text("source")
+    behind = _is_behind(call)
+    try:
+        _ask_for_a_sweep(call)
+    except (sqlite3.OperationalError, OSError) as error:
+        # A busy, full or read-only store can still be read, and the block matters more.
+        from memlora.diagnostics import warn
+
+        warn(call.project.folder, "session-start hook", error)
+        behind = False
+    if source in ("resume", "fork"):  # The earlier block is still in context.
+        return None
+    if source == "compact":
+        call.notes.clear()
+    if behind:
+        _wait_for_captures(call.store)
+    return block_reply(call)
+
+
+def _is_behind(call: Call) -> bool:
+    """Untrusted Codex hooks report nothing, so a fresh rollout may hold the last session."""
+    swept_at = int(get_meta(call.store, "swept_at", "0"))
+    return jobs.capture_pending(call.store) or newest_rollout_time() * 1000 > swept_at
+
+
+def _ask_for_a_sweep(call: Call) -> None:
+    with call.store:
+        call.store.execute("BEGIN IMMEDIATE")
+        call.store.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", (call.project.root,))
+        jobs.enqueue(call.store, jobs.SWEEP, priority=jobs.LIVE)
+    ensure_worker(call.project)
+
+
+def _wait_for_captures(db: sqlite3.Connection) -> None:
+    deadline = time.monotonic() + CATCH_UP_SECONDS
+    while jobs.any_open(db, jobs.SOON) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)

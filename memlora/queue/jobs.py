@@ -1,0 +1,57 @@
+"""Adding jobs and counting them, with plain `sqlite3` so that hooks can."""
+
+import sqlite3
+
+from memlora import clock
+
+# Task names are stored: never rename one.
+CAPTURE = "capture"  # argument: a transcript's path
+SWEEP = "sweep"  # argument: "" for what is new, ALL_SESSIONS for everything
+ENRICH = "enrich"
+INDEX = "index"  # argument: a checkout's root
+BACKUP = "backup"
+ALL_SESSIONS = "all"
+
+LIVE = 30
+SOON = 20
+BULK = 10
+IDLE = 0
+
+STATES = ("queued", "leased", "done", "dead")
+OPEN = "state IN ('queued', 'leased')"
+
+
+def enqueue(db: sqlite3.Connection, task: str, argument: str = "", priority: int = SOON) -> None:
+    """Ask for a job. There is one row for each task and argument; a running one runs again."""
+    db.execute(
+        f"""
+        INSERT INTO jobs (task, argument, priority, state, again, attempt, failures, due, updated)
+        VALUES (?1, ?2, ?3, 'queued', 0, 0, 0, 0, ?4)
+        ON CONFLICT (task, argument) DO UPDATE SET
+            priority = CASE WHEN {OPEN} THEN max(priority, ?3) ELSE ?3 END,
+            state = CASE state WHEN 'leased' THEN 'leased' ELSE 'queued' END,
+            again = state = 'leased', failures = 0, due = 0, updated = ?4
+        """,
+        (task, argument, priority, clock.now()),
+    )
+
+
+def any_open(db: sqlite3.Connection, at_least: int = IDLE) -> bool:
+    query = f"SELECT 1 FROM jobs WHERE {OPEN} AND priority >= ? LIMIT 1"
+    return db.execute(query, (at_least,)).fetchone() is not None
+
+
+def capture_pending(db: sqlite3.Connection) -> bool:
+    """Whether a recent session, or the first look for past ones, is still to be merged."""
+    query = f"SELECT 1 FROM jobs WHERE {OPEN} AND priority >= ? AND argument != '' LIMIT 1"
+    return db.execute(query, (SOON,)).fetchone() is not None
+
+
+def counts(db: sqlite3.Connection) -> dict[str, int]:
+    rows = db.execute("SELECT state, count(*) FROM jobs GROUP BY state")
+    return dict.fromkeys(STATES, 0) | dict(map(tuple, rows))
+
+
+def revive_dead(db: sqlite3.Connection) -> int:
+    revive = "UPDATE jobs SET state = 'queued', failures = 0, due = 0 WHERE state = 'dead'"
+    return db.execute(revive).rowcount

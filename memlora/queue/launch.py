@@ -1,0 +1,49 @@
+"""Starting the project's one worker."""
+
+import os
+import sys
+
+from memlora.locations import make_private_folder, memlora_home
+from memlora.locks import try_lock
+from memlora.project import Project
+
+WORKER_LOCK = "worker.lock"
+# Held by a command that needs the store to itself; the worker leaves when it sees it.
+PAUSE_LOCK = "pause.lock"
+
+
+def ensure_worker(project: Project) -> None:
+    """Start a detached worker unless one is running. Call it after enqueueing."""
+    make_private_folder(project.folder)
+    lock = try_lock(project.path(WORKER_LOCK))
+    if lock is None:
+        return
+    import subprocess
+
+    command = [sys.executable, "-EP", "-m", "memlora", "worker", project.root]
+    quiet = subprocess.DEVNULL  # Codex waits for any child that inherits a hook's stdout.
+    if sys.platform == "win32":
+        os.close(lock)
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        subprocess.Popen(
+            command,
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            cwd=memlora_home(),
+            creationflags=flags,
+        )
+        return
+    try:
+        # The child inherits the lock, so hooks that fire while it starts launch no others.
+        subprocess.Popen(
+            [*command, "--lock", str(lock)],
+            stdin=quiet,
+            stdout=quiet,
+            stderr=quiet,
+            cwd=memlora_home(),
+            start_new_session=True,
+            pass_fds=[lock],
+        )
+    finally:
+        os.close(lock)

@@ -1,0 +1,159 @@
+"""The store, open for writing: transactions, the event log, and projections that follow it."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import uuid
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any, Self
+
+import peewee
+
+from memlora import clock
+from memlora.locations import make_private_folder
+from memlora.project import Project
+from memlora.queue import jobs
+from memlora.store import events, indexes, schema
+from memlora.store.connection import get_meta, schema_version, set_meta
+from memlora.store.events import Event
+from memlora.store.migrations import MIGRATIONS
+from memlora.store.people import People, git_email
+from memlora.store.projection import Projector
+
+BUSY_SECONDS = 60
+
+
+@contextlib.contextmanager
+def _as_sqlite_errors() -> Iterator[None]:
+    """Reads use `sqlite3` directly, so let callers catch one family of errors."""
+    try:
+        yield
+    except peewee.PeeweeException as error:
+        raise getattr(error, "orig", error) from None
+
+
+class Store:
+    """Use it from one thread, as a context manager. `db` is the plain connection, for reads."""
+
+    def __init__(self, project: Project) -> None:
+        make_private_folder(project.folder)
+        self.project = project
+        self._database = peewee.SqliteDatabase(
+            project.store_path,
+            timeout=BUSY_SECONDS,
+            pragmas={"journal_mode": "wal", "synchronous": "normal", "journal_size_limit": 2**24},
+        )
+        with _as_sqlite_errors(), contextlib.ExitStack() as unless_it_opens:
+            unless_it_opens.callback(self.close)
+            self.db: sqlite3.Connection = self._database.connection()
+            self.db.row_factory = sqlite3.Row
+            self._migrate()
+            self._sign_in()
+            unless_it_opens.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commit events and their projections together. A nested one joins the outer one."""
+        if self.db.in_transaction:
+            yield
+            self.settle()
+            return
+        with _as_sqlite_errors(), self._database.atomic(lock_type="IMMEDIATE"):
+            self.people = People(self.db)
+            self.projector = Projector(self.db, self.people)
+            yield
+            self.settle()
+
+    def settle(self) -> None:
+        """Bring `memories` up to date with the events of this transaction so far."""
+        if self.projector.settle():
+            jobs.enqueue(self.db, jobs.ENRICH, priority=jobs.IDLE + 1)
+
+    def record(
+        self,
+        kind: str,
+        subject: str,
+        data: dict[str, Any] | None = None,
+        text: str | None = None,
+        at: int | None = None,
+    ) -> Event:
+        """Append an event of this device's, inside a transaction."""
+        (latest,) = self.db.execute("SELECT coalesce(max(clock), 0) FROM events").fetchone()
+        event = Event(
+            id=uuid.uuid4().hex,
+            kind=kind,
+            subject=subject,
+            device=self.device,
+            author=self.author,
+            clock=latest + 1,
+            at=at or clock.now(),
+            data=data or {},
+            text=text,
+            digest=None if text is None else events.digest(text),
+        )
+        self.absorb(event)
+        return event
+
+    def absorb(self, event: Event) -> bool:
+        """Append any device's event, inside a transaction; return False if it is known."""
+        added = self.db.execute(
+            """INSERT OR IGNORE INTO events
+            (id, kind, subject, device, author, clock, at, data, text, digest)
+            VALUES (:id, :kind, :subject, :device, :author, :clock, :at, :data, :text, :digest)""",
+            asdict(event) | {"data": json.dumps(event.data, sort_keys=True)},
+        )
+        if added.rowcount:
+            self.projector.take(event)
+        return bool(added.rowcount)
+
+    def rebuild(self) -> None:
+        """Make every projection again from the events and the evidence."""
+        with self.transaction():
+            self.settle()
+            with self._database.bind_ctx(schema.PROJECTIONS):
+                self._database.drop_tables(schema.PROJECTIONS)
+                self._database.create_tables(schema.PROJECTIONS)
+            indexes.recreate(self.db)
+            for row in self.db.execute("SELECT * FROM events ORDER BY seq"):
+                self.projector.take(Event.from_row(row))
+
+    def _migrate(self) -> None:
+        while schema_version(self.db) < len(MIGRATIONS):
+            with _as_sqlite_errors(), self._database.atomic(lock_type="IMMEDIATE"):
+                # Another process may have migrated while this one waited for the lock.
+                if (version := schema_version(self.db)) < len(MIGRATIONS):
+                    MIGRATIONS[version](self._database)
+                    self.db.execute(f"PRAGMA user_version = {version + 1}")
+                    if version + 1 == len(MIGRATIONS):
+                        self.people = People(self.db)
+                        self.projector = Projector(self.db, self.people)
+                        self.rebuild()
+
+    def _sign_in(self) -> None:
+        """Settle which device and author this process writes as."""
+        self.people = People(self.db)
+        self.projector = Projector(self.db, self.people)
+        self.device = get_meta(self.db, "device")
+        email = git_email(self.project.root)
+        self.author = email or f"nobody@{self.device}"
+        if self.author in self.people.mine:
+            return
+        with self.transaction():
+            self.device = get_meta(self.db, "device") or os.urandom(8).hex()
+            self.author = email or f"nobody@{self.device}"
+            set_meta(self.db, "device", self.device)
+            self.people.claim(self.author)
+            was_a_teammate = "SELECT 1 FROM events WHERE author = ? LIMIT 1"
+            if self.db.execute(was_a_teammate, (self.author,)).fetchall():
+                self.rebuild()

@@ -1,0 +1,73 @@
+"""Runs today's models over the stored evidence. What people said or did to memories stays."""
+
+import sqlite3
+
+from memlora import kinds
+from memlora.store import events, evidence
+from memlora.store.database import Store
+from memlora.tasks import drafts, extracting, linking
+from memlora.tasks.drafts import Draft
+from memlora.tasks.toolkit import Toolkit
+
+_UNTOUCHED_BY_PEOPLE = """
+    SELECT statements.id, author FROM statements JOIN messages ON messages.id = source
+    WHERE NOT EXISTS (SELECT 1 FROM acts WHERE statements.id IN (target, other))
+        AND NOT EXISTS (SELECT 1 FROM statements AS fix WHERE fix.corrects = statements.id)"""
+
+
+def reextract(store: Store, toolkit: Toolkit) -> None:
+    """Record only what differs, so that a rerun with the same models records nothing."""
+    open_to_change = {
+        row["id"]
+        for row in store.db.execute(_UNTOUCHED_BY_PEOPLE)
+        if row["author"] in store.people.mine
+    }
+    found: dict[str, Draft] = {}
+    for (message,) in store.db.execute("SELECT id FROM messages ORDER BY seq").fetchall():
+        for draft in _drafts_of(store, toolkit, message):
+            known = found.get(draft.id)
+            rank = kinds.AUTHORITY_RANK
+            if not known or rank[draft.authority] > rank[known.authority]:
+                found[draft.id] = draft
+    with store.transaction():
+        for statement in sorted(open_to_change - found.keys()):
+            store.record(events.WITHDRAWN, statement)
+    for draft in found.values():
+        stored = linking.stored_draft(store.db, draft.id)
+        if stored is None or draft.id in open_to_change:
+            _restate(store, toolkit, draft, changed=draft != stored)
+
+
+def _drafts_of(store: Store, toolkit: Toolkit, message: str) -> list[Draft]:
+    row = evidence.find(store.db, message)
+    if row is None or store.projector.in_force(row["session"], events.SESSION_FORGOTTEN):
+        return []
+    history = evidence.history_through(store.db, row["previous"])
+    return extracting.drafts_in(toolkit, evidence.to_message(row), history, row["client"])
+
+
+def _restate(store: Store, toolkit: Toolkit, draft: Draft, changed: bool) -> None:
+    verdicts = _stored_verdicts(store.db, draft.id)
+    if changed:
+        linking.link(store.db, toolkit, [draft])
+    draft.links += _verdicts_anew(store.db, toolkit, draft, verdicts)
+    draft.links = [link for link in set(draft.links) if verdicts.get(link[:2]) != link[2]]
+    with store.transaction():
+        if changed:
+            drafts.record(store, draft)
+        else:
+            drafts.record_links(store, draft)
+
+
+def _stored_verdicts(db: sqlite3.Connection, statement: str) -> dict[tuple[str, str], str]:
+    query = "SELECT newer, older, relation FROM links WHERE newer = ?"
+    return {(newer, older): relation for newer, older, relation in db.execute(query, (statement,))}
+
+
+def _verdicts_anew(
+    db: sqlite3.Connection, toolkit: Toolkit, draft: Draft, verdicts: dict[tuple[str, str], str]
+) -> list[tuple[str, str, str]]:
+    """Ask today's judge about the pairs that an earlier one linked."""
+    olders = list(filter(None, (linking.stored_draft(db, older) for _, older in verdicts)))
+    relations = toolkit.judge.relate(draft.claim, [older.claim for older in olders])
+    return [(draft.id, old.id, relation) for old, relation in zip(olders, relations, strict=True)]

@@ -1,0 +1,103 @@
+"""Finds the project's transcripts that no hook reported, and queues their capture."""
+
+import contextlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from memlora import clock
+from memlora.clients.discovery import discover
+from memlora.errors import MemloraError
+from memlora.locations import comparable_path, native_path, windows_path, wsl_path
+from memlora.project import find_project, git_common_dir
+from memlora.queue import jobs
+from memlora.store.connection import get_meta, set_meta
+from memlora.store.database import Store
+from memlora.tasks.job import Job
+
+# File times are coarser than the clock.
+SLACK_MS = 2000
+# A new session waits for transcripts this fresh; older ones are a backlog.
+RECENT_SECONDS = 3600
+RECENT_BYTES = 20_000_000
+
+
+def sweep(job: Job) -> None:
+    store, began = job.store, clock.now()
+    since = 0 if job.argument == jobs.ALL_SESSIONS else _swept_until(store)
+    paths = find_transcripts(store, since=since) if store.project.settings.capture else []
+    priorities = {path: _priority(path) for path in paths}
+    with job.batch(last=True):
+        for path, priority in priorities.items():
+            jobs.enqueue(store.db, jobs.CAPTURE, str(path), priority)
+        set_meta(store.db, "swept_at", began)
+
+
+def find_transcripts(store: Store, client: str | None = None, since: int = 0) -> list[Path]:
+    """Return the project's transcripts that were written to since then, oldest first."""
+    roots = _roots(store)
+
+    def belongs(cwd: str) -> bool:
+        if os.path.isdir(native_path(cwd)):
+            with contextlib.suppress(MemloraError):  # Another project's broken settings.
+                found = find_project(cwd)
+                return found is not None and found.folder == store.project.folder
+            return False
+        # The folder has gone, as after a move or a worktree's removal.
+        return any(f"{comparable_path(cwd)}/".startswith(f"{comparable_path(r)}/") for r in roots)
+
+    spellings = [spell(root) for root in roots for spell in (wsl_path, windows_path)]
+    return oldest_first(found.path for found in discover(spellings, belongs, client, since / 1000))
+
+
+def queue_import(store: Store, paths: Iterable[Path], after_reset: bool) -> None:
+    """Queue transcripts behind live sessions; `after_reset` rereads what `reset` dropped."""
+    with store.transaction():
+        for path in map(str, paths):
+            if after_reset:
+                store.db.execute("DELETE FROM cursors WHERE cleared AND path = ?", (path,))
+            jobs.enqueue(store.db, jobs.CAPTURE, path, jobs.BULK)
+
+
+def oldest_first(paths: Iterable[Path]) -> list[Path]:
+    """Any order gives the same memories, but this one spares the refolding."""
+    return sorted(paths, key=lambda path: (_stat(path)[0], path))
+
+
+def note_root(store: Store, root: str) -> None:
+    if not store.db.execute("SELECT 1 FROM roots WHERE path = ?", (root,)).fetchall():
+        store.db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", (root,))
+
+
+def _roots(store: Store) -> list[str]:
+    project = store.project
+    for root in (project.root, project.main, *_worktrees(project.main)):
+        note_root(store, root)
+    return [row["path"] for row in store.db.execute("SELECT path FROM roots")]
+
+
+def _worktrees(checkout: str) -> list[str]:
+    common = git_common_dir(checkout)
+    links = Path(common).glob("worktrees/*/gitdir") if common else ()
+    return [os.path.dirname(os.fsdecode(link.read_bytes()).strip()) for link in links]
+
+
+def _swept_until(store: Store) -> int:
+    first = int(get_meta(store.db, "capture_from", "0"))
+    last = int(get_meta(store.db, "swept_at", "0"))
+    clock_went_back = last > clock.now()
+    return first if clock_went_back else max(first, last - SLACK_MS)
+
+
+def _priority(path: Path) -> int:
+    modified, size = _stat(path)
+    recent = clock.now() / 1000 - modified < RECENT_SECONDS and size < RECENT_BYTES
+    return jobs.SOON if recent else jobs.BULK
+
+
+def _stat(path: Path) -> tuple[float, int]:
+    try:
+        status = path.stat()
+    except OSError:  # The client may archive or delete a file at any moment.
+        return 0, 0
+    return status.st_mtime, status.st_size

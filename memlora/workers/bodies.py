@@ -1,0 +1,19 @@
+"""Which code runs each job. A body is imported when its first job comes up."""
+
+import importlib
+
+from memlora.queue import jobs
+from memlora.tasks.job import Job
+
+BODIES = {
+    jobs.CAPTURE: "capture",
+    jobs.SWEEP: "sweep",
+    jobs.ENRICH: "enrich",
+    jobs.INDEX: "index_code",
+    jobs.BACKUP: "backup",
+}
+
+
+def run_body(job: Job) -> None:
+    name = BODIES[job.lease.task]
+    getattr(importlib.import_module(f"memlora.tasks.{name}"), name)(job)

@@ -1,6 +1,7 @@
 """Finds messages and edits in the records of a Claude Code transcript."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from memlora.conversation import FileEdit, Form, Message, Role
 _EDIT_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
 _NOT_A_PERSON = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _REFUSAL_OPENINGS = ("The user doesn't want to proceed", "Permission for this tool use was denied")
-_WORDS_IN_RESULTS = (b'"answers"', b'"plan"', b'"userFeedback"', b"user said:", b'"text"')
+_WORDS_IN_RESULTS = re.compile(rb'"(?:(?:answers|plan|text)"\s*:|is_error"\s*:\s*true)')
 _MAX_PENDING = 64
 
 
@@ -33,7 +34,7 @@ class ClaudeReader:
     def wants(self, line: bytes) -> bool:
         """Say whether the line is worth parsing. Quotes inside JSON strings cannot match."""
         if b'"tool_result"' in line:
-            return bool(self.state.edits) or any(mark in line for mark in _WORDS_IN_RESULTS)
+            return bool(self.state.edits or _WORDS_IN_RESULTS.search(line))
         return b'"user"' in line or b'"assistant"' in line or b'"queue' in line
 
     def items(self, record: Record, offset: int) -> Iterator[Message | FileEdit]:

@@ -12,7 +12,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def parse(line: bytes) -> Record | None:
     try:
-        record = _DECODER.decode(line.decode("utf-8-sig", "replace"))
+        record = _DECODER.decode(line.decode("utf-8", "replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None

@@ -1,28 +1,111 @@
-"""What the sentence classifiers see."""
+"""What the sentence classifiers see. Changing anything here calls for new weights."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 from zlib import crc32
 
-from memlora.conversation import Message, Role
-from memlora.extraction.split import Sentence, split
+from memlora.conversation import Role
+from memlora.extraction.clauses import Joint
+from memlora.extraction.cues import is_question
+from memlora.extraction.split import Sentence
 
-BUCKETS = 1 << 17
-_TOKEN = re.compile(rb"[a-z][a-z']*|[\xc0-\xff][\x80-\xbf]+|[!-@\[-`{-~]")
+BUCKETS = 1 << 18
+
+_TOKEN = re.compile(rb"[a-z][a-z']*|\d+|[\xc0-\xff][\x80-\xbf]+|[!-~]")
+# Names from one code base say nothing about the next, so each counts as a lone backtick.
+_CODE = re.compile(r"`[^`]{1,200}`|\]\([^()]{1,300}\)|https?://\S+")
+_NUMBER = re.compile(r"\d[\d.]*")
+_START, _END = 1, 2
+_OPENING_TOKENS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
+    """One message's sentences, with what was said to prompt it."""
+
     role: Role
     sentences: list[Sentence]
+    prompt: str = ""  # the other speaker's last words
 
 
-def passage(message: Message, history: Sequence[Message]) -> Passage:
-    return Passage(message.role, split(message.text))
+class Bag(NamedTuple):
+    """Hashed features that share one weight."""
+
+    features: list[int]
+    weight: float
 
 
-def hashed(sentence: Sentence) -> list[int]:
-    tokens = [1, *map(crc32, _TOKEN.findall(sentence.text.lower().encode(errors="replace")))]
-    pairs = [first * 31 + second for first, second in zip(tokens, tokens[1:], strict=False)]
-    return list({feature % BUCKETS for feature in tokens + pairs})
+def sentence_bags(passage: Passage) -> list[tuple[Bag, ...]]:
+    """Return, for each sentence, its words, its surroundings and its shape."""
+    sentences = passage.sentences
+    tokens = [_tokens(sentence.text) for sentence in sentences]
+    if not tokens:
+        return []
+    opening = _context(tokens[0][:_OPENING_TOKENS], salt=3, weight=0.3)
+    prompt = _context(_tokens(passage.prompt)[: 2 * _OPENING_TOKENS], salt=4, weight=0.15)
+    asks = is_question(sentences[-1].text)
+    return [
+        (
+            _words(tokens[at]),
+            _outline(sentence.heading, sentence.lead),
+            _context(tokens[at - 1][:_OPENING_TOKENS] if at else [], salt=5, weight=0.2),
+            _shape(sentence, len(tokens[at]), at, len(sentences), asks),
+            opening,
+            prompt,
+        )
+        for at, sentence in enumerate(sentences)
+    ]
+
+
+def joint_bags(joint: Joint) -> tuple[Bag, ...]:
+    before, after = _tokens(joint.before), _tokens(joint.after)
+    mark = crc32(joint.mark.encode())
+    left, right = (min(len(side), 8) for side in (before, after))
+    numbers = sum(_NUMBER.search(side) is not None for side in (joint.before, joint.after))
+    traits = [
+        *([mark], [left], [right], [mark, left], [mark, right], [left // 2, right // 2]),
+        *(before[:1], before[-1:], after[:1], after[:2], after[-1:], [mark, *after[:1]]),
+        *([numbers], [min(len(set(before) & set(after)), 3)]),
+    ]
+    return (
+        Bag([crc32(repr(trait).encode(), at) % BUCKETS for at, trait in enumerate(traits)], 0.3),
+        _context(before, salt=7, weight=0.7),
+        _context(after, salt=8, weight=0.7),
+    )
+
+
+def _tokens(text: str) -> list[int]:
+    plain = _NUMBER.sub("0", _CODE.sub("`", text)).lower().replace("’", "'")
+    return list(map(crc32, _TOKEN.findall(plain.encode(errors="replace"))))
+
+
+def _words(tokens: list[int]) -> Bag:
+    pairs = [31 * first + second for first, second in pairwise((_START, *tokens, _END))]
+    features = list({feature % BUCKETS for feature in tokens + pairs})
+    return Bag(features, 0.6 * (len(features) + 4) ** -0.3)
+
+
+def _context(tokens: list[int], salt: int, weight: float) -> Bag:
+    features = list({(7 * token + salt) % BUCKETS for token in tokens or [_START]})
+    return Bag(features, weight * (len(features) + 4) ** -0.5)
+
+
+@lru_cache(maxsize=16)
+def _outline(heading: str, lead: str) -> Bag:
+    return _context(_tokens(f"{heading} {lead}"), salt=9, weight=0.5)
+
+
+def _shape(sentence: Sentence, length: int, at: int, count: int, asks: bool) -> Bag:
+    traits = (
+        crc32(sentence.block.encode()) + sentence.opens_line,
+        (length * length).bit_length(),
+        count.bit_length(),
+        at.bit_length(),
+        (count - at).bit_length(),
+        asks,
+        bool(sentence.lead) + 2 * bool(sentence.label),
+    )
+    return Bag([(104_729 * kind + trait) % BUCKETS for kind, trait in enumerate(traits)], 0.15)

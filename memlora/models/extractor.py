@@ -1,37 +1,25 @@
 """Choose the sentence classifier that this machine can run."""
 
-from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
-import numpy as np
-
-from memlora import kinds
-from memlora.conversation import Message
 from memlora.extraction import cues
-from memlora.extraction.facts import Extractor, Fact
-from memlora.extraction.features import hashed, passage
+from memlora.extraction.facts import Extractor
+from memlora.extraction.features import Passage
+from memlora.extraction.selection import Selector
+from memlora.extraction.split import Sentence
+from memlora.kinds import MAX_MEMORY_CHARS
+from memlora.models.lexical import LexicalClassifier
 
-
-class LexicalExtractor:
-    def __init__(self) -> None:
-        self._weights = np.load(Path(__file__).with_name("weights") / "sentences.npz")["keep"]
-
-    def extract(self, message: Message, history: Sequence[Message]) -> list[Fact]:
-        facts = []
-        for sentence in passage(message, history).sentences:
-            text = sentence.text
-            if cues.is_question(text) or (message.role != "user" and cues.cites_memory(text)):
-                continue
-            plain = cues.plain_type(text) if message.role == "user" else None
-            features = hashed(sentence)
-            if plain or self._weights[features].sum() / len(features) ** 0.5 > 1:
-                facts.append(Fact(guess_type(text), text, message.id, text, message.role))
-        return facts
+_lexical = cache(LexicalClassifier.load)
 
 
 def load_extractor(models: Path | None) -> Extractor:
-    return LexicalExtractor()
+    """Return the encoder tier if the folder holds sound heads, else the lexical tier."""
+    return Selector(_lexical())
 
 
 def guess_type(text: str) -> str:
-    return cues.plain_type(text) or kinds.DECISION
+    """Grade a statement that is known to be worth remembering."""
+    sentence = Sentence(text[:MAX_MEMORY_CHARS], start=0, line=0)
+    return cues.plain_type(text) or _lexical().rate(Passage("user", [sentence]))[0].type

@@ -1,0 +1,122 @@
+"""Make a sentence stand alone, by joining it with the speakers' words around it."""
+
+import re
+from collections.abc import Sequence
+
+from memlora import kinds
+from memlora.extraction.cues import is_question
+from memlora.extraction.split import Sentence
+from memlora.words import terms
+
+_MARKUP = re.compile(r"(`[^`]{1,200}`)|\[([^\[\]]{1,200})\]\([^()]{1,300}\)|\*\*|[✅❌✓✔️]")
+_OPENER = re.compile(
+    r"(?:(?:ok(?:ay)?|yes|yeah|yep|also|and|oh|btw|hmm+|done|fixed|got it|understood|agreed|noted"
+    r"|good (?:point|catch|call)|you['’]re right)(?:[,.!:]| [—–-]) |(?:also|and|oh|btw|ok) "
+    r"|另外，|还有，|それと、|なお、){1,3}",
+    re.IGNORECASE,
+)
+_POINTS_BACK = re.compile(
+    r"""(?:(?:so|but|and|now|then|let['’]?s)\ )?
+      (?:(?:it|its|they|them|these|those|both|instead|otherwise|same|which|because|back\ to)\b
+      | (?:this|that)(?:['’]s|\ (?:\w+s|is|was|will|would|should|can|way|also|now|one))\b
+      | (?:i(?:['’](?:d|ll|ve|m))?\ |we(?:['’]ll)?\ )?\w+\ (?:it|them|that[.,]|this[.,])(?!\w)
+      | 这样 | 那就 | 所以 | 它 | これ | それ[はをでが] | そのため)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_GIVES_REASON = re.compile(
+    r"\b(?:because|since|due to|as|so|but|too)\b|[,:;—，、：]|因为|ため|ので", re.IGNORECASE
+)
+_CHOICE_TALK = re.compile(
+    r"(?:\b(?:there are|here are|i see|i have|we have|the) )?(?:\b(?:two|three|four|a few|some) )?"
+    r"\b(?:options|approaches|choices|candidates|ways|routes)(?: are)?(?=[:：])"
+    r"|^(?:(?:do you )?want me to|would you like me to|shall i|should i) "
+    r"|^(?:option|approach) [a-d1-4] ?[:.—–-] ?|^[a-d][:：] ?|\([a1]\) | \(recommended\)",
+    re.IGNORECASE,
+)
+_BLAND_TERMS = frozenset(
+    terms(
+        """added after before change changed changes details done everything file files final fix
+        fixed fixes following implementation implemented key made main new note notes result
+        results summary update updated modified complete few things two three four"""
+    )
+)
+_FRAGMENT_TERMS = 3
+_SHORT_ITEM_TERMS = 7
+_LEAD_CHARS = 140
+
+
+def tidy(text: str) -> str:
+    """Drop Markdown's decoration and conversational openers; keep inline code as it is."""
+    text = " ".join(_MARKUP.sub(lambda mark: mark[1] or mark[2] or "", text).split())
+    if text.startswith("|"):
+        return " — ".join(filter(None, map(str.strip, text.split("|"))))
+    opener = _OPENER.match(text)
+    return text[opener.end() :] if opener else text
+
+
+def span(sentences: Sequence[Sentence], at: int, kind: str) -> range:
+    """Return the neighbouring sentences that this one needs: its referent, list or reason."""
+    sentence, first, last = sentences[at], at, at
+    text = tidy(sentence.text)
+    if at and _leans_on(sentence, sentences[at - 1], text):
+        first -= 1
+    if text.endswith((":", "：")) or sentence.block == "heading":
+        while last + 1 < len(sentences) and _belongs_to(sentences[last + 1], sentence):
+            last += 1
+    elif at + 1 < len(sentences) and sentences[at + 1].line == sentence.line:
+        lacks_reason = kind == kinds.DEAD_END and first == at and not _GIVES_REASON.search(text)
+        last += lacks_reason and not is_question(sentences[at + 1].text)
+    return range(first, last + 1)
+
+
+def _leans_on(sentence: Sentence, before: Sentence, text: str) -> bool:
+    near = before.line == sentence.line or before.block == sentence.block == "prose"
+    return near and _POINTS_BACK.match(text) is not None and len(terms(before.text)) > 1
+
+
+def _belongs_to(sentence: Sentence, opener: Sentence) -> bool:
+    return sentence.lead == opener.text or (
+        sentence.line == opener.line + 1 and sentence.block != "heading"
+    )
+
+
+def standalone(sentences: Sequence[Sentence], prompt: str = "") -> str:
+    """Join sentences into one memory, led by their topic where they would lack one."""
+    text = tidy(sentences[0].text)
+    for sentence in sentences[1:]:
+        longer = _joined(text, tidy(sentence.text))
+        if len(longer) > kinds.MAX_MEMORY_CHARS:
+            break
+        text = longer
+    topic = _topic(sentences[0], text, prompt)
+    if topic and len(topic) + len(text) + 2 <= kinds.MAX_MEMORY_CHARS:
+        text = _joined(topic, text, mark=":")
+    return text.rstrip(":：,; ")[: kinds.MAX_MEMORY_CHARS]
+
+
+def as_decided(proposal: str) -> str:
+    """Take the asking and the talk of options out of a proposal that was accepted."""
+    return _CHOICE_TALK.sub("", proposal).replace(" :", ":").strip(":： ").rstrip("?？")
+
+
+def _topic(sentence: Sentence, text: str, prompt: str) -> str:
+    length = len(terms(text))
+    if sentence.block in ("item", "row") or sentence.lead:
+        lead = "" if sentence.block == "row" else sentence.lead
+        for topic in map(tidy, (lead, sentence.heading)):
+            informative = set(terms(topic)) - _BLAND_TERMS and len(topic) <= _LEAD_CHARS
+            if informative and (length <= _SHORT_ITEM_TERMS or not _names_its_subject(text)):
+                return topic
+    is_fragment = length <= _FRAGMENT_TERMS or _POINTS_BACK.match(text)
+    answers = sentence.line == 0 and sentence.opens_line and is_question(prompt)
+    return tidy(prompt) if is_fragment and answers else ""
+
+
+def _names_its_subject(text: str) -> bool:
+    return not text[:1].islower() and _POINTS_BACK.match(text) is None
+
+
+def _joined(first: str, second: str, mark: str = ";") -> str:
+    if first.endswith(("。", "：", "？", "！")):
+        return first + second
+    return f"{first} {second}" if first.endswith(tuple(".!?:,;")) else f"{first}{mark} {second}"

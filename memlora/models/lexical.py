@@ -1,0 +1,68 @@
+"""The sentence classifier that ships in the wheel: linear, over hashed features."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memlora import kinds
+from memlora.extraction.clauses import Joint
+from memlora.extraction.features import Bag, Passage, joint_bags, sentence_bags
+from memlora.extraction.selection import Rating
+
+WEIGHTS = Path(__file__).with_name("weights") / "sentences.npz"
+# The columns of a score matrix.
+KEEP, OFFER = 0, 1
+TYPES = slice(2, 2 + len(kinds.TYPES))
+
+Scores = NDArray[np.float64]
+
+
+class Table:
+    """Weights for each hashed feature and output, in 8 bits."""
+
+    def __init__(self, weights: NDArray[np.int8], scale: Scores, bias: Scores) -> None:
+        self.weights, self.scale, self.bias = weights, scale, bias
+
+    def scores(self, examples: Sequence[Sequence[Bag]]) -> Scores:
+        """Return a row for each example. All have equally many bags, and none is empty."""
+        features, weights = zip(*chain(*examples), strict=True)
+        starts = np.cumsum([0, *map(len, features)])
+        rows = self.weights.take(np.fromiter(chain(*features), np.intp, starts[-1]), axis=0)
+        sums = np.add.reduceat(rows, starts[:-1], dtype=np.int32) * np.array(weights)[:, None]
+        totals: Scores = sums.reshape(len(examples), -1, len(self.bias)).sum(axis=1)
+        return totals * self.scale + self.bias
+
+
+class LexicalClassifier:
+    def __init__(self, tables: dict[str, Table]) -> None:
+        self.tables = tables
+
+    @classmethod
+    def load(cls, path: Path = WEIGHTS) -> "LexicalClassifier":
+        with np.load(path) as saved:
+            return cls(
+                {
+                    name: Table(saved[name], saved[f"{name}.scale"], saved[f"{name}.bias"])
+                    for name in ("user", "assistant", "joint")
+                }
+            )
+
+    def is_cut(self, joint: Joint) -> bool:
+        return bool(self.tables["joint"].scores([joint_bags(joint)])[0, 0] > 0)
+
+    def scores(self, passage: Passage) -> Scores:
+        return self.tables[passage.role].scores(sentence_bags(passage))
+
+    def rate(self, passage: Passage) -> list[Rating]:
+        return ratings(self.scores(passage)) if passage.sentences else []
+
+
+def ratings(scores: Scores) -> list[Rating]:
+    types = scores[:, TYPES].argmax(axis=1).tolist()
+    return [
+        Rating(row[KEEP], row[OFFER], kinds.TYPES[kind])
+        for row, kind in zip(scores.tolist(), types, strict=True)
+    ]

@@ -1,0 +1,147 @@
+"""Turns labelled conversations, real and written, into examples for the sentence classifiers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zlib import crc32
+
+from memlora import kinds
+from memlora.conversation import Message
+from memlora.extraction import proposals
+from memlora.extraction.clauses import Joint, joints
+from memlora.extraction.features import Passage
+from memlora.extraction.selection import prompt_of, read
+from memlora.extraction.split import Sentence, split
+from training.dialogues import Dialogue, load_dialogues
+from training.real import Excerpt, read_excerpts
+
+FOLDS = 4
+EITHER, PROPOSAL, REPLY = "either", "proposal", "reply"
+_WRITTEN_KINDS = {
+    **dict(zip("DHSX", kinds.TYPES, strict=True)),
+    **{"P": PROPOSAL, "Y": REPLY, "R": REPLY},
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A labelled stretch of a message."""
+
+    start: int
+    end: int
+    kind: str  # a type of memory, EITHER, PROPOSAL or REPLY
+    fact: str = ""  # shared by the statements of one fact
+
+    def covers(self, sentence: Sentence) -> bool:
+        shared = min(self.end, sentence.end) - max(self.start, sentence.start)
+        return 2 * shared >= min(self.end - self.start, len(sentence.text))
+
+
+@dataclass(frozen=True)
+class Conversation:
+    real: bool
+    fold: int  # all of a project's conversations share one
+    messages: list[Message]
+    marks: list[list[Mark]]  # for each message
+
+
+@dataclass(frozen=True)
+class Example:
+    conversation: Conversation
+    passage: Passage
+    at: int
+    mark: Mark | None
+    accepted: bool  # the next message is a user's consent
+
+    @property
+    def kind(self) -> str | None:
+        return self.mark.kind if self.mark else None
+
+    @property
+    def is_fact(self) -> bool:
+        return self.kind in kinds.TYPES
+
+
+def load_conversations(data: Path) -> list[Conversation]:
+    excerpts = read_excerpts(data)
+    projects = [excerpt.project for excerpt in excerpts]
+    by_size = sorted(set(projects), key=lambda project: (-projects.count(project), project))
+    real = [_real(excerpt, by_size.index(excerpt.project) % FOLDS) for excerpt in excerpts]
+    return real + [session for dialogue in load_dialogues() for session in _written(dialogue)]
+
+
+def _real(excerpt: Excerpt, fold: int) -> Conversation:
+    labels, session = excerpt.labels, excerpt.messages[0].session
+    quotes = [
+        (quote, next(t for t in kinds.TYPES if t.startswith(fact["type"])), f"{session}/{number}")
+        for number, fact in enumerate(labels["keep"])
+        for quote in (fact["quote"], *fact["also"])
+    ]
+    # What was reversed later was true when it was said, so it is not noise.
+    optional = labels["either"] + [pair["old"] for pair in labels["reversed"]]
+    quotes += [(quote, EITHER, "") for quote in optional]
+    marks = [
+        [
+            Mark(start, start + len(quote), kind, fact)
+            for quote, kind, fact in quotes
+            if (start := message.text.find(quote)) >= 0
+        ]
+        for message in excerpt.messages
+    ]
+    return Conversation(True, fold, excerpt.messages, marks)
+
+
+def _written(dialogue: Dialogue) -> Iterator[Conversation]:
+    fold = crc32(dialogue.project.encode()) % FOLDS
+    for session in dialogue.sessions:
+        marks = [
+            [
+                Mark(
+                    label.start,
+                    label.start + len(label.text),
+                    _WRITTEN_KINDS[label.kind],
+                    f"{turn.message.session}/{label.topic}={label.value}",
+                )
+                for label in turn.labels
+            ]
+            for turn in session
+        ]
+        yield Conversation(False, fold, [turn.message for turn in session], marks)
+
+
+def examples(
+    conversations: Sequence[Conversation], is_cut: Callable[[Joint], bool]
+) -> Iterator[Example]:
+    """Yield every unit that the classifiers would be shown, a message's units in a row."""
+    for conversation in conversations:
+        messages = conversation.messages
+        for number, (message, marks) in enumerate(zip(messages, conversation.marks, strict=True)):
+            passage = read(message, prompt_of(message, messages[:number]), is_cut)
+            accepted = passage.role == "assistant" and _is_accepted(conversation, number)
+            for at, sentence in enumerate(passage.sentences):
+                covering = [mark for mark in marks if mark.covers(sentence)]
+                mark = min(covering, key=lambda m: m.kind not in kinds.TYPES, default=None)
+                yield Example(conversation, passage, at, mark, accepted)
+
+
+def _is_accepted(conversation: Conversation, number: int) -> bool:
+    if any(mark.kind == PROPOSAL for mark in conversation.marks[number]):
+        return True
+    return any(
+        reply.role == "user" and proposals.agrees(proposals.reply_bits(split(reply.text)))
+        for reply in conversation.messages[number + 1 : number + 2]
+    )
+
+
+def labelled_joints(conversations: Sequence[Conversation]) -> Iterator[tuple[Joint, bool]]:
+    """Yield users' joints: a cut lies between two labels, and never inside one."""
+    for conversation in conversations:
+        for message, marks in zip(conversation.messages, conversation.marks, strict=True):
+            for sentence in split(message.text) if marks and message.role == "user" else ():
+                own = [m for m in marks if m.start < sentence.end and m.end > sentence.start]
+                for joint in joints(sentence.text):
+                    at = sentence.start + joint.start
+                    if any(mark.start < at < mark.end - 1 for mark in own):
+                        yield joint, False
+                    elif any(mark.start < at for mark in own) and any(m.start > at for m in own):
+                        yield joint, True

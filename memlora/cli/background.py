@@ -32,3 +32,15 @@ def worker(path: str | None, drain: bool, lock: int | None) -> None:
         process.drain(require_project(path))
     else:
         process.serve(require_project(path), lock)
+
+
+@click.command("mcp-serve")
+@project_argument
+def mcp_serve(path: str | None) -> None:
+    """Serve the project's memory over MCP, on standard input and output.
+
+    `memlora init` registers this with both clients.
+    """
+    from memlora.mcp_server.server import serve
+
+    serve(path)

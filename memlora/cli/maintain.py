@@ -5,7 +5,6 @@ import click
 from memlora.cli.opening import reading
 from memlora.cli.output import count, echo, echo_json, json_option, project_argument
 from memlora.project import require_project
-from memlora.queue import jobs
 from memlora.store.reading import list_memories
 
 
@@ -17,26 +16,21 @@ def replay(extract: bool, as_json: bool) -> None:
 
     It also recovers a damaged store. What people remembered, corrected or forgot is kept.
     """
-    from memlora.queue.pause import worker_paused
-    from memlora.store.database import Store
-    from memlora.tasks.reextract import reextract
-    from memlora.tasks.toolkit import Toolkit
+    from memlora.tasks import replay as task
     from memlora.workers.process import drain
 
     project = require_project()
-    with worker_paused(project), Store(project) as store:
-        store.rebuild()
-        if extract:
-            reextract(store, Toolkit())
-        retried = jobs.revive_dead(store.db)
+    outcome = task.replay(project, extract)
     drain(project)
     with reading(project) as db:
         memories = len(list_memories(db))
     if as_json:
-        echo_json({"memories": memories, "retried": retried})
-    else:
-        rebuilt = count(memories, "current memory", "current memories")
-        echo(f"Rebuilt {rebuilt}, and retried {count(retried, 'dead job')}.")
+        echo_json({"memories": memories, "retried": outcome.retried, "damaged": outcome.damaged})
+        return
+    if outcome.damaged:
+        echo(f"The store was damaged, and has been recovered. The old file is {outcome.damaged}.")
+    rebuilt = count(memories, "current memory", "current memories")
+    echo(f"Rebuilt {rebuilt}, and retried {count(outcome.retried, 'dead job')}.")
 
 
 @click.command()

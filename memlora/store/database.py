@@ -6,7 +6,7 @@ import os
 import sqlite3
 import uuid
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import fields
 from typing import Any, Self
 
 import peewee
@@ -37,11 +37,11 @@ def _as_sqlite_errors() -> Iterator[None]:
 class Store:
     """Use it from one thread, as a context manager. `db` is the plain connection, for reads."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, path: str | None = None) -> None:
         make_private_folder(project.folder)
         self.project = project
         self._database = peewee.SqliteDatabase(
-            project.store_path,
+            path or project.store_path,
             timeout=BUSY_SECONDS,
             pragmas={"journal_mode": "wal", "synchronous": "normal", "journal_size_limit": 2**24},
         )
@@ -70,15 +70,15 @@ class Store:
             self.settle()
             return
         with _as_sqlite_errors(), self._database.atomic(lock_type="IMMEDIATE"):
-            self.people = People(self.db)
-            self.projector = Projector(self.db, self.people)
+            self._start_projecting()
             yield
             self.settle()
 
     def settle(self) -> None:
         """Bring `memories` up to date with the events of this transaction so far."""
         if self.projector.settle():
-            jobs.enqueue(self.db, jobs.ENRICH, priority=jobs.IDLE + 1)
+            jobs.enqueue(self.db, jobs.BACKUP, priority=jobs.IDLE + 1)
+            jobs.enqueue(self.db, jobs.ENRICH, priority=jobs.IDLE)
 
     def record(
         self,
@@ -111,7 +111,8 @@ class Store:
             """INSERT OR IGNORE INTO events
             (id, kind, subject, device, author, clock, at, data, text, digest)
             VALUES (:id, :kind, :subject, :device, :author, :clock, :at, :data, :text, :digest)""",
-            asdict(event) | {"data": json.dumps(event.data, sort_keys=True)},
+            {field.name: getattr(event, field.name) for field in fields(event)}
+            | {"data": json.dumps(event.data, sort_keys=True)},
         )
         if added.rowcount:
             self.projector.take(event)
@@ -128,6 +129,10 @@ class Store:
             for row in self.db.execute("SELECT * FROM events ORDER BY seq"):
                 self.projector.take(Event.from_row(row))
 
+    def _start_projecting(self) -> None:
+        self.people = People(self.db)
+        self.projector = Projector(self.db, self.people)
+
     def _migrate(self) -> None:
         while schema_version(self.db) < len(MIGRATIONS):
             with _as_sqlite_errors(), self._database.atomic(lock_type="IMMEDIATE"):
@@ -136,14 +141,12 @@ class Store:
                     MIGRATIONS[version](self._database)
                     self.db.execute(f"PRAGMA user_version = {version + 1}")
                     if version + 1 == len(MIGRATIONS):
-                        self.people = People(self.db)
-                        self.projector = Projector(self.db, self.people)
+                        self._start_projecting()
                         self.rebuild()
 
     def _sign_in(self) -> None:
         """Settle which device and author this process writes as."""
-        self.people = People(self.db)
-        self.projector = Projector(self.db, self.people)
+        self._start_projecting()
         self.device = get_meta(self.db, "device")
         email = git_email(self.project.root)
         self.author = email or f"nobody@{self.device}"

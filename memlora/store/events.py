@@ -62,6 +62,12 @@ class Event:
         del fields["seq"]
         return cls(**fields)
 
+    def is_intact(self) -> bool:
+        """Whether it came through damage to its file with its words and their fields whole."""
+        needed = {STATED: STATED_FIELDS, LINKED: ("older", "relation")}.get(self.kind, ())
+        has_fields = isinstance(self.data, dict) and self.data.keys() >= set(needed)
+        return has_fields and (self.text is None or digest(self.text) == self.digest)
+
 
 def digest(text: str) -> str:
     """Return the tombstone that stays when a text is erased."""

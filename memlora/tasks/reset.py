@@ -17,7 +17,8 @@ def reset(project: Project) -> None:
     """Delete all that was remembered. What had been read stays unread until `import` is asked."""
     with worker_paused(project):
         cursors = _cursors(project)
-        for entry in Path(project.folder).iterdir():
+        # Backups go first: an interrupted reset must not leave them to refill a new store.
+        for entry in sorted(Path(project.folder).iterdir(), key=Path.is_file):
             if entry.is_file() and entry.suffix != ".lock":
                 entry.unlink(missing_ok=True)
             elif entry.is_dir() and entry.name != "ignored":

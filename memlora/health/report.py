@@ -1,0 +1,84 @@
+"""Runs every check. One that crashes becomes a row, so that `doctor` itself never does."""
+
+import contextlib
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from memlora import diagnostics
+from memlora.checks import Check
+from memlora.clients.checks import check_clients
+from memlora.errors import MemloraError
+from memlora.health import capture, store
+from memlora.locations import models_dir
+from memlora.models.heads import heads_status
+from memlora.project import Project, require_project
+from memlora.queue import jobs
+from memlora.store.connection import connect
+from memlora.symbols.check import check_symbols
+
+_NEED_THE_STORE = {
+    "backup": store.check_backup,
+    "queue": capture.check_queue,
+    "worker": capture.check_worker,
+    "transcripts": capture.check_transcripts,
+    "codex sweep": capture.check_codex_sweep,
+}
+
+
+@dataclass
+class Report:
+    checks: list[Check] = field(default_factory=list)
+    queue: dict[str, int] = field(default_factory=lambda: dict.fromkeys(jobs.STATES, 0))
+
+    @property
+    def ok(self) -> bool:
+        return all(check.status != "degraded" for check in self.checks)
+
+    def run(self, name: str, check: Callable[[], Check | list[Check]]) -> None:
+        try:
+            found = check()
+        except Exception as error:
+            found = Check(name, "degraded", diagnostics.describe(error))
+        self.checks += found if isinstance(found, list) else [found]
+
+
+def examine(path: str | None) -> Report:
+    try:
+        project = require_project(path)
+    except MemloraError as error:
+        return Report([Check("project", "degraded", str(error))])
+    report = Report([_check_settings(project)])
+    report.run("disk", partial(store.check_disk, project))
+    _examine_store(project, report)
+    report.run("heads", _check_heads)
+    report.run("symbols", partial(check_symbols, project))
+    report.run("clients", partial(check_clients, Path(project.main)))
+    report.run("warnings", partial(capture.check_warnings, project))
+    return report
+
+
+def _examine_store(project: Project, report: Report) -> None:
+    try:
+        with contextlib.closing(connect(project.store_path)) as db:
+            report.queue = jobs.counts(db)
+            report.checks.append(store.check_store(project, db))
+            for name, check in _NEED_THE_STORE.items():
+                report.run(name, partial(check, project, db))
+    except (sqlite3.DatabaseError, MemloraError) as error:
+        report.checks.append(store.store_failure(project, error))
+
+
+def _check_settings(project: Project) -> Check:
+    if unknown := project.settings.unknown():
+        return Check("project", "note", f"{project.config} has unknown keys: {', '.join(unknown)}")
+    return Check("project", "ok", project.root)
+
+
+def _check_heads() -> Check:
+    heads = heads_status(Path(models_dir()))
+    if heads.state == "ready":
+        return Check("heads", "ok", heads.detail)
+    return Check("heads", "note" if heads.state == "absent" else "degraded", heads.detail)

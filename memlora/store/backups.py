@@ -1,0 +1,73 @@
+"""A rolling copy of the event log: explicit memories and corrections exist nowhere else.
+
+It is one JSON event a line, appended after every change, so damage costs only the lines it hits.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from memlora import clock
+from memlora.locations import make_private_folder
+from memlora.project import Project
+from memlora.store.connection import get_meta, set_meta
+from memlora.store.database import Store
+from memlora.store.events import Event
+
+FOLDER = "backups"
+ROLL_AFTER_MS = 7 * 24 * 3600 * 1000
+
+
+def backup_files(project: Project) -> tuple[Path, Path]:
+    """Return the current backup and the one before it."""
+    return Path(project.path(FOLDER, "events.jsonl")), Path(project.path(FOLDER, "events.1.jsonl"))
+
+
+def top_up(store: Store) -> None:
+    current, previous = backup_files(store.project)
+    done = int(get_meta(store.db, "backed_up_through", "0"))
+    if not done:
+        restore(store)  # The store is new. If it replaces a lost one, its backup is all there is.
+    started = int(get_meta(store.db, "backup_started", "0"))
+    if current.exists() and abs(clock.now() - started) > ROLL_AFTER_MS:
+        current.replace(previous)
+    if not current.exists():
+        done, started = 0, clock.now()
+    make_private_folder(str(current.parent))
+    with current.open("ab") as file:
+        for row in store.db.execute("SELECT * FROM events WHERE seq > ? ORDER BY seq", (done,)):
+            # The newline comes first, to end a line that a kill or a full disk tore.
+            file.write(b"\n" + json.dumps(asdict(Event.from_row(row))).encode())
+            done = row["seq"]
+        file.flush()
+        os.fsync(file.fileno())
+    with store.transaction():
+        set_meta(store.db, "backed_up_through", done)
+        set_meta(store.db, "backup_started", started)
+
+
+def start_afresh(store: Store) -> None:
+    """Replace all backups with one of the store as it is now, as after erasing text."""
+    for path in backup_files(store.project):
+        path.unlink(missing_ok=True)
+    top_up(store)
+
+
+def restore(store: Store) -> int:
+    """Add the events that only the backups hold; return how many."""
+    with store.transaction():
+        return sum(map(store.absorb, _backed_up(store.project)))
+
+
+def _backed_up(project: Project) -> Iterator[Event]:
+    for path in filter(Path.exists, backup_files(project)):
+        with path.open("rb") as file:
+            for line in file:
+                try:
+                    event = Event(**json.loads(line))
+                except (ValueError, TypeError):
+                    continue
+                if event.is_intact():
+                    yield event

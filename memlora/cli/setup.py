@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from memlora.cli.output import echo
+
 
 @click.command()
 @click.argument("project", default=".")
@@ -23,15 +25,15 @@ def init(project: str, no_import: bool) -> None:
     set_up(root, import_past=not no_import)
     plan.carry_out()
 
-    click.echo(f"memlora is set up in {click.format_filename(root)}")
+    echo(f"memlora is set up in {root}")
     for target, change in plan.changes.items():
         verb = "unchanged" if not change.is_needed else "updated" if change.before else "wrote"
-        click.echo(f"  {verb:9} {target.name:32} {target.purpose}")
+        echo(f"  {verb:9} {target.name:32} {target.purpose}")
     for note in plan.notes:
-        click.echo(note)
+        echo(note)
     if not no_import:
-        click.echo("Past sessions are being read in the background; see `memlora show`.")
-    click.echo("Codex will ask you to trust this folder and its hooks when it next starts here.")
+        echo("Past sessions are being read in the background; see `memlora show`.")
+    echo("Codex will ask you to trust this folder and its hooks when it next starts here.")
 
 
 @click.command()
@@ -53,5 +55,5 @@ def uninstall(project: str) -> None:
 
     for target, change in plan.changes.items():
         if change.is_needed:
-            click.echo(f"  {'removed' if change.after is None else 'restored':9} {target.name}")
-    click.echo(f"memlora is off in {click.format_filename(root)}. Any memories are kept.")
+            echo(f"  {'removed' if change.after is None else 'restored':9} {target.name}")
+    echo(f"memlora is off in {root}. Any memories are kept.")

@@ -8,17 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.fixtures import REPOSITORY, missing
+
 DRIVE = Path(__file__).with_name("drive.py")
-CLIENTS = Path(os.environ.get("MEMLORA_CLIENTS") or DRIVE.parents[2] / ".cache" / "clients")
+CLIENTS = Path(os.environ.get("MEMLORA_CLIENTS") or REPOSITORY / ".cache" / "clients")
 CANNOT_START = 2
 
 
-def unavailable(reason):
-    (pytest.fail if os.environ.get("MEMLORA_REQUIRE_ALL") == "1" else pytest.skip)(reason)
-
-
 class Turn:
-    """One headless run of a client."""
+    """One headless run of a client. `requests` holds what the model was sent, as JSON text."""
 
     def __init__(self, report):
         self.report = report
@@ -30,23 +28,20 @@ class Turn:
 
 
 @pytest.fixture
-def drive(home, tmp_path):
-    """Return `drive(client, folder, prompt, *options, script=())`; options are drive.py's."""
+def drive(project, tmp_path):
+    """Return a function that runs a client in `project`. Its `options` are those of drive.py."""
     if sys.platform != "linux":
-        unavailable("the real clients run only in a Linux network namespace")
+        pytest.skip("the real clients run only in a Linux network namespace")
 
-    def run(client, folder, prompt, *options, script=()):
+    def run(client, prompt, *options, script=(), folder=None):
         script_path = tmp_path / "script.json"
         script_path.write_text(json.dumps(list(script)))
-        places = ["--project", folder, "--home", home, "--clients", CLIENTS]
-        done = subprocess.run(
-            [sys.executable, DRIVE, client, *places, "--script", script_path]
-            + ["--prompt", prompt, *options],
-            capture_output=True,
-            text=True,
-        )
+        places = ["--project", folder or project.root, "--home", project.home, "--clients", CLIENTS]
+        turn = ["--script", script_path, "--prompt", prompt, *options]
+        command = [sys.executable, DRIVE, client, *places, *turn]
+        done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode == CANNOT_START:
-            unavailable(done.stderr.strip())
+            missing(done.stderr.strip())
         assert done.returncode == 0, done.stderr + done.stdout[:3000]
         return Turn(json.loads(done.stdout))
 

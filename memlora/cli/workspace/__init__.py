@@ -1,0 +1,59 @@
+"""`memlora workspace ...`, which is also installed as `awbs`."""
+
+from typing import Any
+
+import click
+
+from memlora.cli.main import cli
+from memlora.cli.output import printable
+from memlora.cli.workspace import authority, changesets, index, project, views
+from memlora.errors import MemloraError
+
+
+class WorkspaceCommands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (MemloraError, OSError) as error:
+            # These messages name files that an agent chose.
+            raise click.ClickException(printable(" ".join(str(error).split()))) from error
+
+
+@click.group(cls=WorkspaceCommands, context_settings=cli.context_settings)
+@click.version_option(package_name="memlora-edge")
+@click.pass_context
+def workspace(context: click.Context) -> None:
+    """Hold agents to their paths, with a sealed ledger.
+
+    An agent works in a view, a copy of chosen paths. Its changeset enters the trusted state only if
+    it stayed within the view's write paths.
+
+    \b
+      awbs init && awbs ledger bootstrap
+      awbs view create --out ../api --read docs --write src/api
+      awbs changeset collect --workspace ../api
+      awbs changeset apply ID && awbs land
+    """
+    if not context.parent:
+        context.invoke(cli)
+
+
+for command in (
+    project.init,
+    project.land,
+    project.adopt,
+    project.ledger,
+    project.db,
+    views.view,
+    changesets.changeset,
+    index.index,
+    index.summary,
+    authority.authority,
+):
+    workspace.add_command(command)
+
+
+def awbs() -> None:
+    workspace(prog_name="awbs")

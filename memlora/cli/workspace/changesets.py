@@ -1,0 +1,151 @@
+"""`changeset ...`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from memlora.cli.output import json_option
+from memlora.cli.workspace.shared import here, perform, report, token_option
+from memlora.errors import MemloraError
+
+if TYPE_CHECKING:
+    from memlora.workspaces.repository import Repository
+
+changeset_argument = click.argument("id_or_folder", metavar="ID_OR_DIR")
+
+
+@click.group()
+def changeset() -> None:
+    """Collect, review and apply an agent's changes."""
+
+
+@changeset.command()
+@click.option("--workspace", default=".", metavar="DIR", help="The view; by default, this one.")
+@json_option
+def collect(workspace: str, as_json: bool) -> None:
+    """Record what changed in a view, under .awbs/changesets/.
+
+    A change outside the write paths makes the changeset invalid, and the command fail.
+    """
+    from memlora.workspaces import changesets, keyholder
+    from memlora.workspaces.repository import find_repository
+    from memlora.workspaces.rules.changes import require_valid
+
+    folder = Path(workspace).expanduser().absolute()
+    repository = find_repository(Path.cwd(), folder)
+    manifest = keyholder.perform(repository, "collect", workspace=str(folder))
+    found = _with_warnings(
+        repository, manifest, changesets.find(repository, manifest["changesetId"])
+    )
+    report(found, as_json, [f"Changeset collected: {found['changesetId']}", *_describe(found)])
+    require_valid(manifest)
+
+
+@changeset.command()
+@changeset_argument
+@json_option
+def inspect(id_or_folder: str, as_json: bool) -> None:
+    """Show a changeset and its diff, if it is as it was collected."""
+    from memlora.workspaces import changesets
+
+    repository = here()
+    folder = changesets.find(repository, id_or_folder)
+    found = _load(repository, folder)
+    diff = (folder / changesets.PATCH).read_bytes().decode(errors="replace")
+    lines = [f"Changeset: {found['changesetId']}", f"View: {found['viewId']}", *_describe(found)]
+    report(found, as_json, [*lines, "", diff])
+
+
+@changeset.command()
+@changeset_argument
+@click.option("--rebase", is_flag=True, help="Accept a stale changeset whose paths are unchanged.")
+@click.option("--enforce", is_flag=True, help="Refuse if it seems to break the project's memory.")
+@click.option(
+    "-m", "--message", help="The message of the commit that `land` brings to your branch."
+)
+@click.option("--adapter", type=click.Choice(["same-path"]), hidden=True, expose_value=False)
+@token_option
+@json_option
+def apply(
+    id_or_folder: str,
+    rebase: bool,
+    enforce: bool,
+    message: str | None,
+    token: str | None,
+    as_json: bool,
+) -> None:
+    """Advance the trusted state by a changeset, all or nothing.
+
+    Your branch and working tree stay as they are until `land`.
+    """
+    from memlora.workspaces import changesets, keyholder
+
+    repository = here()
+    folder = changesets.find(repository, id_or_folder)
+    if enforce:
+        _refuse_on_warnings(_load(repository, folder))
+    done = keyholder.perform(
+        repository, "apply", token, folder=str(folder), rebase=rebase, message=message
+    )
+    said = {
+        "applied": f"Changeset applied: {done['applied']} change(s), commit",
+        "already-applied": "Changeset was already applied; nothing changed. Trusted commit:",
+        "empty": "Changeset has no changes. Trusted commit:",
+    }
+    report(done, as_json, [f"{said[done['status']]} {done['currentTrustedCommit']}"])
+
+
+@changeset.command("list")
+@click.option("--all", "with_closed", is_flag=True, help="Include applied, empty and revoked ones.")
+@json_option
+def list_changesets(with_closed: bool, as_json: bool) -> None:
+    """List the open changesets, oldest first."""
+    closed = () if with_closed else ("applied", "empty", "revoked")
+    rows = [row for row in perform("list-changesets") if row["state"] not in closed]
+    report(rows, as_json, [_row_line(row) for row in rows] or ["No open changesets."])
+
+
+def _load(repository: "Repository", folder: Path) -> dict[str, Any]:
+    from memlora.workspaces import keyholder
+
+    manifest = keyholder.perform(repository, "load-changeset", folder=str(folder))
+    return _with_warnings(repository, manifest, folder)
+
+
+def _with_warnings(
+    repository: "Repository", manifest: dict[str, Any], folder: Path
+) -> dict[str, Any]:
+    from memlora.workspaces import memory
+
+    return {**manifest, "memoryWarnings": memory.warnings(repository, folder)}
+
+
+def _refuse_on_warnings(found: dict[str, Any]) -> None:
+    if found["memoryWarnings"]:
+        broken = " ".join(_warning_line(warning) for warning in found["memoryWarnings"])
+        raise MemloraError(
+            f"Changeset {found['changesetId']} was not applied. {broken} Change it in the view and"
+            " collect again, or apply it without --enforce."
+        )
+
+
+def _describe(found: dict[str, Any]) -> list[str]:
+    lines = [f"Status: {found['status']}", _counts(found["summary"])]
+    for change in found["changes"]:
+        fault = "" if change["allowed"] else f"  <- {change['reason']}"
+        lines.append(f"  {change['kind']:6} {change['path']}{fault}")
+    return lines + [_warning_line(warning) for warning in found["memoryWarnings"]]
+
+
+def _warning_line(warning: dict[str, Any]) -> str:
+    return f'{warning["path"]} seems to break memory {warning["id"]}: "{warning["text"]}"'
+
+
+def _counts(summary: dict[str, int]) -> str:
+    return ", ".join(f"{name}: {count}" for name, count in summary.items()).capitalize()
+
+
+def _row_line(row: dict[str, Any]) -> str:
+    details = f"  view {row['viewId']}  {_counts(row['summary'])}" if row["summary"] else ""
+    return f"{row['changesetId']}  {row['state']:7}{details}"

@@ -1,0 +1,1 @@
+"""The git command line, as workspaces use it."""

@@ -1,0 +1,96 @@
+"""Commits and refs."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memlora.errors import MemloraError
+from memlora.workspaces.git.command import Git, GitError
+from memlora.workspaces.rules.chain import Commit
+
+_OUR_IDENTITY = {
+    "GIT_AUTHOR_NAME": "awbs",
+    "GIT_AUTHOR_EMAIL": "awbs@localhost",
+    "GIT_COMMITTER_NAME": "awbs",
+    "GIT_COMMITTER_EMAIL": "awbs@localhost",
+}
+# A live git holds a ref's lock for milliseconds. One that lasts this long has no owner.
+_ABANDONED_LOCK_MS = 3000
+
+
+def resolve(git: Git, revision: str) -> str | None:
+    return git.answer(
+        "rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"
+    )
+
+
+def tree_of(git: Git, commit: str) -> str:
+    return git.text("rev-parse", commit + "^{tree}")
+
+
+def is_ancestor(git: Git, older: str, newer: str) -> bool:
+    return git.answer("merge-base", "--is-ancestor", older, newer) is not None
+
+
+def current_branch(git: Git) -> str | None:
+    ref = git.answer("symbolic-ref", "--quiet", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")
+
+
+def commit_as_ledger(git: Git, tree: str, parents: list[str], message: str) -> str:
+    return _commit(git.using(**_OUR_IDENTITY), tree, parents, message)
+
+
+def commit_as_user(git: Git, tree: str, parents: list[str], message: str) -> str:
+    """Commit under the user's name, or under ours where git knows of none."""
+    try:
+        return _commit(git, tree, parents, message)
+    except GitError:
+        return commit_as_ledger(git, tree, parents, message)
+
+
+def _commit(git: Git, tree: str, parents: list[str], message: str) -> str:
+    flags = [word for parent in parents for word in ("-p", parent)]
+    return git.text("commit-tree", tree, *flags, feed=message.encode(errors="replace"))
+
+
+@contextmanager
+def first_parents(git: Git, ref: str) -> Iterator[Iterator[Commit]]:
+    """Yield a ref's commits, newest first, reading only as far as the caller does."""
+    arguments = ("--first-parent", "--no-commit-header", "--format=%H %T %P%n%b%x00", ref)
+
+    def parse(lines: Iterator[bytes]) -> Iterator[Commit]:
+        for header in lines:
+            oid, tree, *parents = header.decode().split()
+            body = b"".join(iter(lambda: next(lines, b"\0\n"), b"\0\n"))
+            yield Commit(oid, tree, parents, os.fsdecode(body))
+
+    with git.stream("rev-list", *arguments, "--") as output:
+        yield parse(iter(output))
+
+
+def move_ref(git: Git, git_dir: Path, ref: str, new: str, old: str | None) -> None:
+    """Move a ref only if it still holds `old`."""
+    patient = git._replace(
+        settings=(*git.settings, f"core.filesRefLockTimeout={_ABANDONED_LOCK_MS}")
+    )
+    arguments = ("update-ref", "--no-deref", ref, new, old or "")
+    done = patient.attempt(*arguments)
+    lock = git_dir / f"{ref}.lock"
+    if done.returncode and lock.exists():
+        lock.unlink()
+        done = patient.attempt(*arguments)
+    if done.returncode:
+        raise MemloraError(f"{GitError('update-ref', done.stderr)}. Nothing changed; run it again.")
+
+
+def merge(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """Merge two commits without a working tree. Returns the tree and the paths in conflict."""
+    done = git.attempt(
+        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs
+    )
+    if not done.stdout:
+        raise GitError("merge-tree", done.stderr)
+    tree, *conflicts = os.fsdecode(done.stdout).split("\0")[:-1]
+    return tree, conflicts

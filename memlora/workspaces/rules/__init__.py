@@ -1,0 +1,4 @@
+"""Path policy, contracts, changesets and the chain, as functions of plain values.
+
+Nothing here runs git, opens a socket or prints.
+"""

@@ -1,0 +1,145 @@
+"""The ledger: commits whose messages are entries, each sealed to its tree and its parents.
+
+A commit's id covers its parents, so a sound newest entry vouches for all before it. That lets a
+reader stop as soon as it has seen what it needs.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple, NotRequired, TypedDict
+
+from memlora.errors import MemloraError
+from memlora.workspaces.rules import seals
+from memlora.workspaces.rules.changes import Change, edits_of
+from memlora.workspaces.rules.contracts import Contract
+from memlora.workspaces.rules.files import Edits
+
+TRUSTED_REF = "refs/awbs/trusted"
+FORMAT = "awbs-seal-v1"
+
+
+class Event(TypedDict):
+    kind: Literal["bootstrap", "adopt", "view", "revoke", "apply"]
+    viewId: NotRequired[str]
+    contract: NotRequired[Contract]
+    changesetId: NotRequired[str]
+    changes: NotRequired[list[Change]]
+
+
+class Entry(Event):
+    sequence: int
+    entryId: str
+    createdAt: str
+    trustedCommit: str
+
+
+class Commit(NamedTuple):
+    oid: str
+    tree: str
+    parents: list[str]
+    body: str
+
+
+class Link(NamedTuple):
+    """An opened entry, with the ledger commit that holds it and that commit's tree."""
+
+    oid: str
+    tree: str
+    entry: Entry
+
+
+class Mark(NamedTuple):
+    """The newest entry that this machine has seen. The ledger must still contain it."""
+
+    sequence: int
+    oid: str
+
+
+class View(NamedTuple):
+    contract: Contract
+    base_tree: str
+    revoked_at: str | None
+    applies: list[Entry]
+
+    def applied_edits(self) -> Edits:
+        return edits_of([change for entry in self.applies for change in entry["changes"]])
+
+    def has_applied(self, changeset_id: str) -> bool:
+        return any(entry["changesetId"] == changeset_id for entry in self.applies)
+
+    def require_active(self) -> None:
+        if self.revoked_at:
+            raise MemloraError(
+                f"View {self.contract['viewId']} was revoked. Make a new one with"
+                " `awbs view create`."
+            )
+
+
+class BrokenChainError(MemloraError):
+    """The ref does not hold the ledger that this key wrote."""
+
+    def __init__(self, fault: str, mark: Mark | None) -> None:
+        advice = (
+            f"The last good entry is restored by `git update-ref {TRUSTED_REF} {mark.oid}`."
+            if mark
+            else "Restore the ref and the key that belong together."
+        )
+        super().__init__(f"The ledger does not verify: {fault}. {advice}")
+
+
+def message_for(key: bytes, entry: Entry, tree: str, parents: list[str]) -> str:
+    sealed = seals.seal(
+        seals.derive(key, FORMAT), json.dumps(entry).encode(), " ".join([tree, *parents])
+    )
+    return f"Ledger entry {entry['sequence']}: {entry['kind']}\n\n{FORMAT} {sealed}\n"
+
+
+def follow(
+    commits: Iterable[Commit], key: bytes, mark: Mark | None, is_enough: Callable[[Entry], bool]
+) -> list[Link]:
+    """Open entries from the newest back, past the mark and until one `is_enough`.
+
+    Returns them oldest first; an empty list means that there is no ledger yet.
+    """
+    entry_key = seals.derive(key, FORMAT)
+    links: list[Link] = []
+    found, past_mark = False, mark is None
+    for commit in commits:
+        entry = _open(commit, entry_key, mark)
+        links.append(Link(commit.oid, commit.tree, entry))
+        if mark and not past_mark and entry["sequence"] <= mark.sequence:
+            if commit.oid != mark.oid:
+                raise BrokenChainError(f"{TRUSTED_REF} was rolled back or moved", mark)
+            past_mark = True
+        found = found or is_enough(entry)
+        if entry["sequence"] == 1 or (found and past_mark):
+            return links[::-1]
+    if links or mark:
+        raise BrokenChainError(f"{TRUSTED_REF} is missing, or its history is cut short", mark)
+    return []
+
+
+def _open(commit: Commit, entry_key: bytes, mark: Mark | None) -> Entry:
+    form, _, sealed = commit.body.strip().partition(" ")
+    if form != FORMAT and form.startswith("awbs-seal-v"):
+        raise MemloraError("A newer version of memlora wrote this ledger. Upgrade memlora.")
+    content = seals.unseal(entry_key, sealed, " ".join([commit.tree, *commit.parents]))
+    if content is None:
+        fault = f"commit {commit.oid[:12]} at {TRUSTED_REF} was not sealed with this project's key"
+        raise BrokenChainError(fault, mark)
+    entry: Entry = json.loads(content)
+    return entry
+
+
+def views_in(links: Iterable[Link]) -> dict[str, View]:
+    """Return the views that were created within these links, as they stand at the end."""
+    views: dict[str, View] = {}
+    for _, tree, entry in links:
+        view_id = entry.get("viewId", "")
+        if entry["kind"] == "view":
+            views[view_id] = View(entry["contract"], tree, None, [])
+        elif entry["kind"] == "revoke" and view_id in views:
+            views[view_id] = views[view_id]._replace(revoked_at=entry["createdAt"])
+        elif entry["kind"] == "apply" and view_id in views:
+            views[view_id].applies.append(entry)
+    return views

@@ -1,0 +1,144 @@
+"""Making, showing and revoking views."""
+
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memlora.errors import MemloraError
+from memlora.workspaces.git import trees
+from memlora.workspaces.ledger import Ledger, trusted_at
+from memlora.workspaces.repository import Repository, find_label
+from memlora.workspaces.rules import chain, contracts, paths
+from memlora.workspaces.rules.chain import View
+from memlora.workspaces.rules.contracts import Contract, Source
+from memlora.workspaces.rules.files import SUBMODULE, Files
+from memlora.workspaces.storage import Json, now, pretty, sha256, write_under
+
+# A view is built in here and then moved up, so a half-made one never looks like a view.
+_DRAFT = ".awbs-draft"
+
+
+def create(
+    ledger: Ledger, out: str, read: list[str], write: list[str], client_files: dict[str, str]
+) -> Contract:
+    repository, folder = ledger.repository, Path(out).resolve()
+    read, write = paths.parse_flags(read), paths.parse_flags(write)
+    with ledger.locked():
+        _check_destination(repository, folder)
+        head = ledger.head()
+        trusted = trees.list_tree(repository.git, head.tree)
+        sources = contracts.find_sources(trusted, read, write)
+        _hash_file_sources(repository, sources, trusted)
+        files = contracts.visible_files(trusted, [*read, *write])
+        # The project's own files win, and nothing is written through one of its symlinks.
+        added = {path: text for path, text in client_files.items() if not paths.covers(files, path)}
+        contract = Contract(
+            schemaVersion=1,
+            viewId=str(uuid.uuid4()),
+            baseCommit=head.entry["trustedCommit"],
+            createdAt=now(),
+            readPaths=read,
+            writePaths=write,
+            sources=sources,
+            ext={"workspacePath": str(folder), "clientFiles": sorted(added)},
+        )
+        with _drafted(folder) as draft:
+            _check_out(repository, contract, files, draft)
+            for path, text in added.items():
+                write_under(draft, path, text.encode())
+            write_under(draft, paths.LABEL, _label(repository, contract))
+            event = chain.Event(kind="view", viewId=contract["viewId"], contract=contract)
+            ledger.append(head, event, trusted_at(head))
+    return contract
+
+
+def inspect(ledger: Ledger, view_id: str) -> Json:
+    view, head = ledger.view(view_id)
+    return {"contract": view.contract, "catalogView": _catalog_row(view, head.tree)}
+
+
+def list_views(ledger: Ledger) -> list[Json]:
+    links = ledger.whole()
+    return [_catalog_row(view, links[-1].tree) for view in chain.views_in(links).values()]
+
+
+def revoke(ledger: Ledger, view_id: str) -> Json:
+    with ledger.locked():
+        view, head = ledger.view(view_id)
+        if not view.revoked_at:
+            ledger.append(head, {"kind": "revoke", "viewId": view_id}, trusted_at(head))
+        stat_cache(ledger.repository, view_id).unlink(missing_ok=True)
+    return inspect(ledger, view_id)
+
+
+def stat_cache(repository: Repository, view_id: str) -> Path:
+    """The git index of a view as it was made. It spares `collect` from reading every file."""
+    return repository.private / "views" / view_id
+
+
+def _check_destination(repository: Repository, folder: Path) -> None:
+    if folder.is_relative_to(repository.git_dir):
+        raise MemloraError(f"{folder} is inside git's own folder. Choose another --out.")
+    if label := find_label(folder.parent):
+        raise MemloraError(f"{folder} is inside the view {label.folder}. Choose another --out.")
+    if folder.is_file() or (folder.exists() and any(p.name != _DRAFT for p in folder.iterdir())):
+        raise MemloraError(f"{folder} exists and is not an empty folder. Choose another --out.")
+
+
+def _hash_file_sources(repository: Repository, sources: list[Source], trusted: Files) -> None:
+    blobs = [
+        source
+        for source in sources
+        if source["kind"] == "file" and trusted[source["path"]].mode != SUBMODULE
+    ]
+    contents = trees.read_blobs(repository.git, (trusted[each["path"]].oid for each in blobs))
+    for source, content in zip(blobs, contents, strict=True):
+        source["sha256"] = sha256(content)
+
+
+@contextmanager
+def _drafted(folder: Path) -> Iterator[Path]:
+    is_new, draft = not folder.exists(), folder / _DRAFT
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+    except BaseException:
+        shutil.rmtree(folder if is_new else draft, ignore_errors=True)
+        raise
+    # The label goes last: without it, missing files cannot be collected as deletions.
+    for child in sorted(draft.iterdir(), key=lambda path: path.name == paths.LABEL):
+        child.rename(folder / child.name)
+    draft.rmdir()
+
+
+def _check_out(repository: Repository, contract: Contract, files: Files, draft: Path) -> None:
+    index = stat_cache(repository, contract["viewId"])
+    index.parent.mkdir(exist_ok=True)
+    git = trees.in_folder(repository.git, repository.git_dir, draft).using(GIT_INDEX_FILE=index)
+    trees.stage(git, files)
+    git.run("checkout-index", "--all", "--index")
+    for path in contract["writePaths"]:
+        (draft / path).parent.mkdir(parents=True, exist_ok=True)
+
+
+def _label(repository: Repository, contract: Contract) -> bytes:
+    workspace = contract["ext"]["workspacePath"]
+    return pretty({**contract, "projectRoot": str(repository.root), "workspacePath": workspace})
+
+
+def _catalog_row(view: View, trusted_tree: str) -> Json:
+    contract = view.contract
+    return {
+        "viewId": contract["viewId"],
+        "status": "revoked" if view.revoked_at else "active",
+        "stale": view.base_tree != trusted_tree,
+        "baseCommit": contract["baseCommit"],
+        "readPaths": contract["readPaths"],
+        "writePaths": contract["writePaths"],
+        "workspacePath": contract["ext"]["workspacePath"],
+        "createdAt": contract["createdAt"],
+        "revokedAt": view.revoked_at,
+    }

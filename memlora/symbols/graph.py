@@ -1,0 +1,115 @@
+"""Which file depends on which, by resolved imports and by the names that it uses."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from memlora.symbols.names import is_compound
+from memlora.symbols.parsing.languages import language_of
+from memlora.symbols.resolving.layout import Layout, folder_of
+from memlora.symbols.resolving.resolvers import resolvers
+from memlora.symbols.vocabulary import name_hash
+
+# A name that more files define says nothing about which of them is meant.
+MAX_DEFINERS = 3
+# These can use another file's names only by importing, if only through a third file.
+_MUST_IMPORT = ("python", "script", "rust", "go")
+_UNIMPORTED_WEIGHT = 0.5
+
+
+@dataclass(eq=False)
+class _File:
+    id: int
+    path: str
+    family: str
+    defines: dict[int, str]  # top-level names, by hash
+    imports: list[str]
+    imported: set["_File"] = field(default_factory=set)
+    uses: Counter[int] = field(default_factory=Counter)  # how many files use each name
+
+
+def link_files(db: sqlite3.Connection, root: str) -> None:
+    """Rewrite `edges` and `used_names`: one new file can change what any import means."""
+    files = _load(db)
+    _resolve_imports(db, root, files)
+    definers: dict[str, dict[int, list[_File]]] = defaultdict(lambda: defaultdict(list))
+    for file in files.values():
+        for name in file.defines:
+            definers[_scope(file)][name].append(file)
+    db.execute("DELETE FROM edges")
+    query = "SELECT file, identifiers FROM words WHERE file IN (SELECT file FROM outlines)"
+    for number, identifiers in db.execute(query):
+        file = files[number]
+        mentioned = set(memoryview(identifiers).cast("I")).difference(file.defines)
+        edges = _edges(file, mentioned, definers[_scope(file)])
+        db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?)", edges)
+    db.execute("DELETE FROM used_names")
+    db.executemany(
+        "INSERT INTO used_names VALUES (?, ?)",
+        (
+            (file.id, json.dumps({file.defines[name]: uses for name, uses in file.uses.items()}))
+            for file in files.values()
+        ),
+    )
+
+
+def _load(db: sqlite3.Connection) -> dict[int, _File]:
+    files = {}
+    query = "SELECT id, path, defines, imports FROM files JOIN outlines ON file = id"
+    for number, path, defines, imports in db.execute(query):
+        if language := language_of(path):
+            names = {name_hash(name): name for name in json.loads(defines)}
+            files[number] = _File(number, path, language.family, names, json.loads(imports))
+    return files
+
+
+def _resolve_imports(db: sqlite3.Connection, root: str, files: dict[int, _File]) -> None:
+    indexed = dict(db.execute("SELECT path, id FROM files WHERE skipped IS NULL"))
+    by_family = resolvers(Layout(root, indexed))
+    for file in files.values():
+        for written in file.imports:
+            for path in by_family[file.family].resolve(file.path, written):
+                if path != file.path:  # A stylesheet or the like has no outline.
+                    target = files.get(indexed[path]) or _File(indexed[path], path, "", {}, [])
+                    file.imported.add(target)
+
+
+def _scope(file: _File) -> str:
+    """Files of one scope may mean each other's names without importing each other."""
+    return f"go {folder_of(file.path)}" if file.family == "go" else file.family
+
+
+def _edges(
+    file: _File, mentioned: set[int], definers: dict[int, list[_File]]
+) -> Iterator[tuple[int, int, float, bool]]:
+    used = {target: target.defines.keys() & mentioned for target in file.imported}
+    if file.family == "go":  # Of an imported package, only the files whose names are used.
+        used = {t: {n for n in names if t.defines[n][0].isupper()} for t, names in used.items()}
+        used = {target: names for target, names in used.items() if names}
+    unexplained = (definers.keys() & mentioned).difference(*used.values())
+    for name in unexplained:
+        if len(definers[name]) <= MAX_DEFINERS:
+            for target in definers[name]:
+                if _may_mean(file, target, target.defines[name]):
+                    used.setdefault(target, set()).add(name)
+    # By id, because the same stylesheet can be imported twice.
+    for target, names in {t.id: (t, names) for t, names in used.items()}.values():
+        target.uses.update(names)
+        imported = target in file.imported
+        weight = (1 + len(names)) ** 0.5 * (1 if imported else _UNIMPORTED_WEIGHT)
+        yield file.id, target.id, weight, imported
+
+
+def _may_mean(file: _File, target: _File, name: str) -> bool:
+    """Whether a mention of a name can be taken as a use of a file that is not imported."""
+    if file.family == "go":
+        return len(name) > 2
+    if file.family in _MUST_IMPORT:
+        return any(target in middle.imported for middle in file.imported) and _stands_out(name)
+    return _stands_out(name)
+
+
+def _stands_out(name: str) -> bool:
+    return is_compound(name) or (name.istitle() and len(name) > 2)

@@ -1,0 +1,1 @@
+"""One source file to its definitions and imports, by tree-sitter."""

@@ -37,16 +37,18 @@ _CJK_PASSWORD = "密码|密碼|口令|パスワード|暗証番号|비밀번호"
 _CJK_CREDENTIAL = "密钥|密鑰|秘钥|令牌|トークン|シークレット|キー"
 
 _QUOTED = r"""(?P<quote>["'`])(?P<quoted>(?:(?!(?P=quote))[^\n]){1,256}+)(?P=quote)"""
-# Printable ASCII, less quotes. Closing punctuation is the sentence's, unless more follows it.
-_BARE = r"(?:(?!\[REDACTED\])[!#-&(*+\-/-:<-\\^_a-|~]|[.,;)\]}]{1,3}+(?=[\w!#$%&*@]))++"
+# Printable ASCII less quotes, and European letters. Closing punctuation is the sentence's, unless
+# more follows it.
+_BARE = r"(?:(?!\[REDACTED\])[!#-&(*+\-/-:<-\\^_a-|~À-ӿ]|[.,;)\]}]{1,3}+(?=[\w!#$%&*@]))++"
 _VALUE = rf"""(?:{_QUOTED}|["'`]?(?![:=])(?P<secret>{_BARE}))"""
 _NAME_ENDS = r"(?![a-z0-9])[\"'`*]{0,3}+"
 _ASSIGNED = r"(?P<sign>[ \t]{0,16}(?>:=|=>|:|=))(?:\*\*(?= ))?[ \t]{0,16}"
 _TOLD = (
     r"(?:(?: (?:for|of|to|on|in)(?: [\w.@'-]{1,40}){1,4}?)?(?: (?:should|will|must))?"
-    r" (?P<verb>(?:is|was|are|be|to|as)(?: (?:now|still|just|set to))?:?))? "
+    r" (?P<verb>(?:is|was|are|be|to|as|-)(?: (?:now|still|just|set to))?:?))? "
 )
-_TOLD_IN_CJK = r" ?(?P<verb>(?:就|改|设置?|設定?)?[是为為成]|[はを는:：=])?+[:：、]?+ ?[「“『]?"
+_ACCOUNT = r"(?::| are| with| as| is) [\w.@-]{1,64}(?::| ?/ ?)"
+_TOLD_IN_CJK = r" ?(?P<verb>(?:就|改|设置?|設定?)?[是为為成]了?|[はを는:：=])?+[:：、]?+ ?[「“『]?"
 
 
 class _Rule(NamedTuple):
@@ -75,12 +77,14 @@ def _named_in_cjk(cues: str, names: str, cjk_names: str, is_secret: Test) -> _Ru
 
 
 _RULES = (
+    # Secrets that their shape gives away.
     _rule("-----begin", _KEY_BLOCK),
     *(
         _rule(cues, rf"(?<![\w-])(?P<secret>{pattern})", looks.is_vendor_key)
         for cues, pattern in _VENDOR_PREFIXES.items()
     ),
-    _rule("://", r"://[^\s:/@]{0,128}+:(?P<secret>[^\s/]{1,256})@", looks.is_literal),
+    # In URLs, headers and command lines.
+    _rule("://", r"://[^\s:/@]{0,128}+:(?!\d+/)(?P<secret>[^\s?]{1,256})@", looks.is_literal),
     _rule("://", r"://(?P<secret>[\w-]{20,256}+)@"),
     _rule("hooks", r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<secret>[\w/-]{16,})"),
     _rule("sig", r"(?i)[?&](?:[\w-]{0,16}signature|sig)=(?P<secret>[\w%+/=-]{16,})"),
@@ -99,13 +103,22 @@ _RULES = (
         "--", rf"--(?:password|passphrase|token|api-key|secret) (?!-){_VALUE}", looks.is_not_words
     ),
     _rule("identified", rf"(?i)identified by {_VALUE}", lambda m: m[0].endswith("'")),
+    _rule(
+        "</", rf"(?i)(?:{_PASSWORD}|{_CREDENTIAL})>(?P<secret>[^<\s]{{4,256}}+)</", looks.is_literal
+    ),
+    # After a word that announces one.
+    _named("credentials log", "credentials|log ?in", _ACCOUNT, looks.is_credential),
+    _named("pass", _PASSWORD, r" from \S{1,64} (?P<verb>to) ", looks.is_told_password),
+    _named("pass", _PASSWORD, " from ", looks.is_not_words),
     _named("pass pw", _PASSWORD, _ASSIGNED, looks.is_assigned_password),
+    _named("pass pw", _PASSWORD, r" for(?: [\w.@-]{1,40}){1,3}: ", looks.is_credential),
     _named("pass pw", _PASSWORD, _TOLD, looks.is_told_password),
     _named("secret token credential key", _CREDENTIAL, _ASSIGNED, looks.is_assigned_credential),
     _named("secret token credential key", _CREDENTIAL, _TOLD, looks.is_credential),
     _named("key", "key", f"(?:{_ASSIGNED}|{_TOLD})", looks.is_key),
     _named_in_cjk("pass pw", _PASSWORD, _CJK_PASSWORD, looks.is_cjk_password),
     _named_in_cjk("secret token key", f"{_CREDENTIAL}|key", _CJK_CREDENTIAL, looks.is_credential),
+    # Last, so that the rules above see whole values.
     _rule("", r"(?<![\w+/-])(?P<secret>[\w+/-]{32,}+={0,2})", looks.is_random),
 )
 

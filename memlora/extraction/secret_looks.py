@@ -15,7 +15,7 @@ _REFERENCE = re.compile(
 )
 _TECHNICAL_TERM = re.compile(
     r"""(?:argon|sha|aes|rsa|md|base|utf|pbkdf|[hre]s|ed|oauth|uuid|u?int|varchar|blake)
-    [-v(]?\d{1,5}(?:[a-z]{0,2}|(?:-[a-z]+\d{0,3})+)|\d{1,4}(?:[-+][a-z]*|ms|[smhd]|min)|1password
+    [-v(]?\d{1,5}(?:[a-z]{0,2}|array|(?:-[a-z]+\d{0,3})+)|\d{1,4}(?:[-+][a-z]*|ms|[smhd]|min)|1password
     |str(?:ing)?|text|bytes|none|null|nil|true|false|required|optional|[bs]crypt|secretstr""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -72,7 +72,7 @@ def is_told_password(match: Match) -> bool:
     if not is_literal(match):
         return False
     if match["quoted"]:
-        return bool(match["verb"]) or _looks_generated(value)
+        return bool(match["verb"]) or match["quote"] != "`" or _looks_generated(value)
     if not _WORDS.fullmatch(value):
         return len(value) >= 4
     # "The password is swordfish." gives it away; "the password is hashed" does not.
@@ -89,17 +89,24 @@ def is_cjk_password(match: Match) -> bool:
 
 
 def is_assigned_credential(match: Match) -> bool:
-    is_setting = match["sign"] == "=" or bool(match["quoted"])
-    return is_credential(match) or (is_setting and len(_value(match)) >= 8 and is_literal(match))
+    value = _value(match)
+    if "=" not in match["sign"] and " " in value:
+        return False
+    shortest = 8 if match["sign"] == "=" or match["quoted"] else 20
+    return is_credential(match) or (len(value) >= shortest and is_literal(match))
 
 
 def is_credential(match: Match) -> bool:
-    return is_literal(match) and _looks_generated(_value(match))
+    value = _value(match)
+    is_numbered_phrase = len(value) >= 20 and " " not in value and value[-3:].isdigit()
+    could_be_a_name = len(value) < 16 and not re.search(r"\d", value)  # such as PostgreSQL
+    is_generated = _looks_generated(value) and not could_be_a_name
+    return is_literal(match) and (is_generated or is_numbered_phrase)
 
 
 def is_key(match: Match) -> bool:
     """Most things called a key are no secret, so the value must look the part."""
-    return is_credential(match) and len(_value(match)) >= 16
+    return is_literal(match) and _looks_generated(_value(match)) and len(_value(match)) >= 16
 
 
 def is_vendor_key(match: Match) -> bool:

@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from memlora.clients.install import changes
+from memlora.clients.install.launcher import python_path
 from memlora.clients.install.plans import (
     AGENTS,
     CLAUDE_SERVERS,
@@ -221,9 +222,19 @@ def test_tracked_files_name_nothing_on_this_machine(root, home):
 
     assert load(root, CLAUDE_SERVERS)["mcpServers"]["memlora"]["command"] == "memlora"
     assert "memlora hook stop" in difference
-    assert not any(path in difference for path in (sys.executable, str(root), str(home)))
+    assert not any(path in difference for path in (python_path(), str(root), str(home)))
     uninstall(root)
     assert git(root, "status", "--porcelain") == ""
+
+
+def test_files_that_become_tracked_lose_their_paths_at_the_next_install(root, home):
+    install(root)
+    commit(root)
+    install(root)
+    shared = "".join((root / name).read_text() for name in git(root, "ls-files").split())
+
+    assert "MEMLORA_HOME" in load(root, CODEX_CONFIG)["mcp_servers"]["memlora"]["env_vars"]
+    assert not any(path in shared for path in (python_path(), str(root), str(home)))
 
 
 def test_uninstalling_in_one_worktree_keeps_anothers_files_out_of_git(root, tmp_path):

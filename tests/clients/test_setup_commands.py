@@ -1,12 +1,11 @@
 import json
 import shlex
-import sys
-from pathlib import Path
 
 import pytest
 
 from memlora.clients.checks import check_clients
 from memlora.clients.install.json_settings import CODEX_HOOKS
+from memlora.clients.install.launcher import python_path
 from memlora.clients.install.plans import TARGETS
 
 RULE = "Never use floating point for invoice amounts."
@@ -70,7 +69,7 @@ def test_doctor_runs_the_registered_commands(project, statuses):
     assert statuses() == rows | {"codex-trust": "note"}
 
     hooks = project.root / ".codex" / "hooks.json"
-    hooks.write_text(hooks.read_text().replace(Path(sys.executable).as_posix(), "/gone/python"))
+    hooks.write_text(hooks.read_text().replace(python_path(), "/gone/python"))
     (project.root / ".mcp.json").write_text("{,}")
     trust = [
         f'[hooks.state.{json.dumps(f"{hooks}:{hook.event}:0:0")}]\ntrusted_hash = "x"\n'
@@ -85,7 +84,7 @@ def test_doctor_runs_the_registered_commands(project, statuses):
 
 def test_doctor_does_not_run_a_command_that_came_with_a_commit(project, statuses):
     hooks = project.root / ".codex" / "hooks.json"
-    python = shlex.quote(Path(sys.executable).as_posix())
+    python = shlex.quote(python_path())
     hooks.write_text(hooks.read_text().replace(python, "echo > ran; python"))
     project.git("add", "-f", str(hooks))
 

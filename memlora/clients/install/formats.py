@@ -15,7 +15,7 @@ from tomlkit.items import InlineTable
 from memlora.clients.install.json_settings import SERVER
 from memlora.clients.install.json_text import rewrite
 from memlora.clients.install.launcher import Launcher
-from memlora.clients.records import Record
+from memlora.clients.records import Record, mapping, sequence
 from memlora.locations import memlora_home
 
 # Codex gives a server none of these unless they are named.
@@ -90,12 +90,14 @@ class CodexConfig(Format):
         server["command"] = program
         if launcher.is_shared:
             server["args"] = [*arguments, "mcp-serve"]
-            server.pop("env", None)
-            server["env_vars"] = [*_PASSED_ON, "MEMLORA_HOME"]
+            mapping(server.get("env")).pop("MEMLORA_HOME", None)
         else:
             server["args"] = [*arguments, "mcp-serve", str(launcher.root)]
             _table(server, "env", tomlkit.inline_table())["MEMLORA_HOME"] = memlora_home()
-            server.setdefault("env_vars", _PASSED_ON)
+        named = sequence(server.get("env_vars"))
+        wanted = [*_PASSED_ON, "MEMLORA_HOME"] if launcher.is_shared else _PASSED_ON
+        if lacking := [name for name in wanted if name not in named]:
+            server["env_vars"] = [*named, *lacking]
         return tomlkit.dumps(document)
 
     def remove(self, text: str, keep: Collection[str]) -> str:

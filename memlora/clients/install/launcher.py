@@ -19,11 +19,19 @@ class Launcher:
         if self.is_shared:
             return ["memlora"]
         # -E and -P keep the project's own modules and PYTHONPATH from shadowing ours.
-        return [Path(sys.executable).as_posix(), "-EP", "-m", "memlora"]
+        return [python_path(), "-EP", "-m", "memlora"]
 
     def hook_command(self, event: str) -> str:
         program, *arguments = self.words
         return " ".join([_quoted(program), *arguments, "hook", event])
+
+
+def python_path() -> str:
+    """Return one spelling, whether this Python was started as `python` or as `python3`."""
+    running = Path(sys.executable)
+    plain = running.with_name("python")
+    is_same = sys.prefix != sys.base_prefix and plain.exists()
+    return (plain if is_same else running).as_posix()
 
 
 def is_hook_command(command: object) -> bool:

@@ -73,7 +73,7 @@ class Project:
             check=False,
         )
         if check and done.returncode:
-            sys.exit(f"{shlex.join(command)[-120:]} exited {done.returncode}: {done.stderr[-300:]}")
+            raise RuntimeError(f"{shlex.join(command)} exited {done.returncode}: {done.stderr}")
         return done
 
     def git(self, *arguments: str) -> str:
@@ -184,7 +184,7 @@ def read_reply(stdout: str) -> Reply:
     except (ValueError, AttributeError):
         return Reply(stdout.strip(), False)
     if output.get("permissionDecision") == "allow":
-        sys.exit("a hook answered `allow`, which skips the user's permission prompt")
+        raise RuntimeError("a hook answered `allow`, which skips the user's permission prompt")
     parts = (output.get("additionalContext"), output.get("permissionDecisionReason"))
     return Reply("\n".join(filter(None, parts)), output.get("permissionDecision") == "deny")
 

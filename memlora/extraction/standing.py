@@ -97,6 +97,8 @@ class Standing:
                 target.disputed_by = act.person
         elif other and other is not target:
             _settle(act, target, other)
+        elif act.other is None and _obeys(target, act.person):
+            target.disputed_by = None
         for memory in filter(None, (target, other)):
             memory.touched = act.moment
 
@@ -196,7 +198,8 @@ def _settle(act: Act, kept: Memory, other: Memory) -> None:
         other.disputed_by = act.person
         return
     for memory, rival in ((kept, other), (other, kept)):
-        if memory.status == kinds.REPLACED and memory.replaced_by == rival.id:
+        replaced_by_rival = memory.status == kinds.REPLACED and memory.replaced_by == rival.id
+        if replaced_by_rival and _obeys(memory, act.person):
             _revive(memory)
     if act.kind == CHOOSE and other.status == kinds.CURRENT:
         _retire(other, kept)

@@ -18,11 +18,12 @@ FORGOT = "forgot"
 PURGED = "purged"
 # Subject: a statement of the memory that stays. Data: `other`, one of the memory that goes.
 CHOSE = "chose"
-# Subject and `other`: statements of two memories that are both true.
+# Subject and `other`: statements of two memories that are both true. Without `other`, the
+# memory stays though a teammate forgot it.
 KEPT_BOTH = "kept_both"
 # Subject: an event.
 UNDONE = "undone"
-# Subject: a session.
+# Subject: a session. Data: `purged`, if its conversation is erased too.
 SESSION_FORGOTTEN = "session_forgotten"
 # Subject: a workspace changeset. Data: `view`, `commit`, `paths`, `memories`.
 CHANGESET_APPLIED = "changeset_applied"

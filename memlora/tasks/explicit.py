@@ -1,5 +1,6 @@
 """What people tell memlora outright."""
 
+import sqlite3
 import uuid
 
 from memlora import clock, kinds
@@ -7,9 +8,13 @@ from memlora.errors import MemloraError
 from memlora.extraction.redact import redact
 from memlora.store import events, reading
 from memlora.store.database import Store
+from memlora.store.projection import ERASED
 from memlora.tasks import drafts, linking
 from memlora.tasks.drafts import Draft
 from memlora.tasks.toolkit import Toolkit
+
+# In the data of an event that is made, and undone, together with the event that it names.
+PART_OF = "part_of"
 
 
 def clean(text: str) -> str:
@@ -46,10 +51,14 @@ def correct(
 ) -> str:
     """Give a memory new words or a new type, which makes it current; return its id."""
     memory = reading.find_memory(store.db, reference)
+    if text is None and memory["text"] == ERASED:
+        raise MemloraError(f"{reference} was purged, so it has no words. Give it new ones.")
     draft = _draft(store, clean(memory["text"] if text is None else text), memory["type"], client)
     draft.type = kind or draft.type
     draft.corrects = memory["wording"]
     draft.said_at = max(draft.said_at, after(store, memory["id"]))
+    # These hold the memory together if the session of its wording is forgotten later.
+    draft.links += [(draft.id, other, kinds.RESTATES) for other in _other_anchors(store, memory)]
     # Counts only where a teammate's correction is not obeyed: the pair then goes to review.
     draft.links.append((draft.id, memory["wording"], kinds.CONFLICTS))
     return _state(store, toolkit, draft)
@@ -57,16 +66,53 @@ def correct(
 
 def forget(store: Store, reference: str) -> str:
     """Retire a memory, and return its id."""
-    memory = reading.find_memory(store.db, reference)
     with store.transaction():
-        store.record(events.FORGOT, memory["wording"], at=after(store, memory["id"]))
+        memory = reading.find_memory(store.db, reference)
+        at = after(store, memory["id"])
+        first = store.record(events.FORGOT, memory["wording"], at=at)
+        for other in _other_anchors(store, memory):
+            store.record(events.FORGOT, other, {PART_OF: first.id}, at=at)
     return str(memory["id"])
+
+
+def choose(store: Store, kept: str, dropped: str) -> None:
+    """Settle a conflict: one memory replaces the other."""
+    _settle(store, events.CHOSE, kept, dropped)
+
+
+def keep_both(store: Store, one: str, other: str) -> None:
+    """Settle a conflict: both are true. It also brings back one that the other replaced."""
+    _settle(store, events.KEPT_BOTH, one, other)
+
+
+def uphold(store: Store, reference: str) -> None:
+    """Settle a dispute: the memory stays, though a teammate forgot it."""
+    with store.transaction():
+        memory = reading.find_memory(store.db, reference)
+        store.record(events.KEPT_BOTH, memory["wording"], at=after(store, memory["id"]))
 
 
 def after(store: Store, *memories: str) -> int:
     """Return now, or later if a clock that ran ahead has touched one of these memories."""
     touched = [reading.find_memory(store.db, memory)["touched"] // 1000 for memory in memories]
     return max(clock.now(), *(at + 1 for at in touched))
+
+
+def _settle(store: Store, kind: str, one: str, other: str) -> None:
+    with store.transaction():
+        first, second = (reading.find_memory(store.db, memory) for memory in (one, other))
+        if first["id"] == second["id"]:
+            raise MemloraError(f"{one} and {other} are one memory. Name two.")
+        if first["status"] != kinds.CURRENT and first["replaced_by"] != second["id"]:
+            raise MemloraError(f"{one} is {first['status']}. Name a current memory to keep.")
+        at = after(store, first["id"], second["id"])
+        store.record(kind, first["wording"], {"other": second["wording"]}, at=at)
+
+
+def _other_anchors(store: Store, memory: sqlite3.Row) -> list[str]:
+    """Return a statement from each other session, since a session can be forgotten whole."""
+    query = "SELECT min(id) FROM statements WHERE memory = ? AND session != ? GROUP BY session"
+    return [row[0] for row in store.db.execute(query, (memory["id"], memory["session"]))]
 
 
 def _draft(store: Store, text: str, kind: str, client: str) -> Draft:

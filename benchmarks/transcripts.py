@@ -11,6 +11,11 @@ from pathlib import Path
 
 STORIES = Path(__file__).with_name("stories") / "tuning"
 TOOL_CALLS_A_TURN = 6
+ROUTINE = (
+    "the {} {} test is red again, can you have a look?",
+    "The failure came from `{}`, which read the {} before the {} had loaded. I reran the suite and "
+    "all 48 tests pass.\n\n- Checked the {} path\n- Checked the {} path\n\nAnything else on {}?",
+)
 PROGRESS = (
     "Let me look at how `{}` is wired into the {} first.",
     "The {} test still fails, so I'll check the {} fixture.",
@@ -34,8 +39,13 @@ def vocabulary() -> list[str]:
     return sorted(set(re.findall(r"\b[a-z]{4,12}\b", str(exchanges()))))
 
 
-def turns(seed: int, cwd: str, session: str, output_bytes: int = 4000) -> Iterator[bytes]:
-    """Yield turns without end. Some words are swapped, so that facts keep being new."""
+def turns(
+    seed: int, cwd: str, session: str, output_bytes: int = 4000, steering: float = 0.2
+) -> Iterator[bytes]:
+    """Yield turns without end; the share `steering` of them come from fact-dense stories.
+
+    Some words are swapped, so that facts keep being new.
+    """
     dice, words = random.Random(seed), vocabulary()
     clock = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(days=seed)
     output = "\n".join(" ".join(dice.sample(words, 9)) for _ in range(output_bytes // 65))
@@ -59,6 +69,8 @@ def turns(seed: int, cwd: str, session: str, output_bytes: int = 4000) -> Iterat
 
     while True:
         asked, answered = dice.choice(exchanges())
+        if dice.random() >= steering:
+            asked, answered = (text.format(*dice.sample(words, 6)) for text in ROUTINE)
         lines = [record("user", varied(asked))]
         for call in range(TOOL_CALLS_A_TURN):
             if call % 2 == 0:

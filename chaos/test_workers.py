@@ -20,7 +20,9 @@ def everything(project):
 def test_killed_workers_neither_lose_nor_repeat_memories(new_project):
     dice = random.Random(0)
     calm, shaken = new_project(), new_project()
-    text = b"".join(itertools.islice(transcripts.turns(0, "/project", "s", 200), KILLS * 15))
+    text = b"".join(
+        itertools.islice(transcripts.turns(0, "/project", "s", 200, steering=1), KILLS * 15)
+    )
     calm.transcript_path("s").write_bytes(text)
     calm.run("import", calm.transcript_path("s"))
     cuts = [0, *sorted(dice.sample(range(3000, len(text)), KILLS - 1)), len(text)]

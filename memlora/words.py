@@ -1,6 +1,7 @@
 """Text to search terms. Indexes, hooks and the trained models all rest on it."""
 
 import re
+from functools import lru_cache
 
 # Spelled as a complement: a class that lists the CJK ranges takes milliseconds to compile.
 _PIECES = re.compile(
@@ -24,8 +25,9 @@ def is_cjk(word: str) -> bool:
 
 def words(text: str) -> list[str]:
     """Return lower-case words in order: identifiers split, `C++` whole, CJK as bigrams."""
-    if text.isascii():
-        return [piece.lower() for piece in _PIECES.findall(text)]
+    pieces = " ".join(_PIECES.findall(text))
+    if pieces.isascii():
+        return pieces.lower().split()
     found: list[str] = []
     for run in _LATIN_RUNS.findall(text):
         if max(run) < _FIRST_CJK and not run.isascii():
@@ -39,6 +41,7 @@ def words(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Fold common English endings, so that `cache`, `caches` and `caching` meet."""
     if len(word) < 3 or not word.isalpha():

@@ -1,10 +1,23 @@
 """Hands a new context the block."""
 
+import sqlite3
+
+from memlora.hooks import ledger
 from memlora.hooks.call import Call, Reply
-from memlora.retrieval.block import session_block
+from memlora.retrieval.block import Block
 
 
 def block_reply(call: Call) -> Reply | None:
     if not call.settings.session_block:
         return None
-    return Reply(session_block(call.store, call.project))
+    (newest,) = call.store.execute("SELECT coalesce(max(seq), 0) FROM memories").fetchone()
+    block = Block(call.store, call.project)
+    try:
+        call.notes.mark(ledger.BLOCK, {ledger.NEWEST: str(newest)})
+        if block.text:
+            ledger.record(call, "block", block.memories, block.text)
+    except sqlite3.Error as error:  # At worst a memory is shown twice; the block matters more.
+        from memlora.diagnostics import warn
+
+        warn(call.project.folder, "render ledger", error)
+    return Reply(block.text)

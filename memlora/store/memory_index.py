@@ -1,19 +1,104 @@
-"""The search index of current memories, kept in the transaction that changes them."""
+"""What search, the block and the guard read, kept in the transaction that changes a memory."""
 
+import math
 import sqlite3
 
 from memlora import kinds
-from memlora.words import terms
+from memlora.retrieval.analysis.dead_ends import dead_end_bans
+from memlora.retrieval.analysis.related import describe
+from memlora.retrieval.analysis.rules import rule_bans
+from memlora.retrieval.guard.bans import rank_of, triggers
+from memlora.retrieval.search import PROHIBITION
 
-TABLES = {"memory_terms": "CREATE VIRTUAL TABLE memory_terms USING fts5(terms)"}
+TABLES = {
+    "memory_vocabulary": "CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab(memory_terms, col)",
+    "memory_terms": """CREATE VIRTUAL TABLE memory_terms USING fts5(
+        own, related, context, tag, names UNINDEXED, tokenize = "ascii tokenchars '+#.'")""",
+    "memory_weights": """
+        CREATE TABLE memory_weights (
+            seq INTEGER PRIMARY KEY, hard INTEGER, weight REAL, enriched INTEGER);
+        CREATE INDEX memory_weights_order ON memory_weights (hard, weight);
+        CREATE INDEX memory_weights_enriched ON memory_weights (enriched);
+        CREATE INDEX IF NOT EXISTS memories_replaced_by ON memories (replaced_by)""",
+    "memory_vectors": "CREATE TABLE memory_vectors (seq INTEGER PRIMARY KEY, vector BLOB)",
+    "bans": """
+        CREATE TABLE bans (id INTEGER PRIMARY KEY, memory INTEGER, ban TEXT);
+        CREATE INDEX bans_memory ON bans (memory)""",
+    "ban_triggers": """
+        CREATE TABLE ban_triggers (term TEXT, ban INTEGER, phrase INTEGER, phrases INTEGER,
+            rank INTEGER, PRIMARY KEY (term, ban, phrase)) WITHOUT ROWID;
+        CREATE INDEX ban_triggers_ban ON ban_triggers (ban)""",
+}
+
+_DAY_MS = 86_400_000
+# A weight is a date, moved forward by these many days. So time alone never reorders the block.
+_DAYS_FOR_AUTHORITY = 60
+_DAYS_FOR_DOUBLED_MENTIONS = 30
+_DAYS_FOR_TYPE = {kinds.DEAD_END: 45, kinds.SOFT: -15}
 
 
 def update(db: sqlite3.Connection, before: sqlite3.Row | None, after: sqlite3.Row | None) -> None:
     """Follow one row of `memories` as it is added, changed or deleted."""
-    if before:
-        db.execute("DELETE FROM memory_terms WHERE rowid = ?", (before["seq"],))
-    if after and after["status"] == kinds.CURRENT:
+    if _content(before) != _content(after):
+        if before and _content(before):
+            _remove(db, before["seq"])
+        if after and _content(after):
+            _add(db, after)
+    if after and _content(after):
         db.execute(
-            "INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)",
-            (after["seq"], " ".join(terms(after["text"]))),
+            "INSERT OR REPLACE INTO memory_weights VALUES (?, ?, ?, 0)",
+            (after["seq"], after["type"] == kinds.HARD, _weight(after)),
         )
+    for successor in {row["replaced_by"] for row in (before, after) if row} - {None}:
+        db.execute(
+            """UPDATE memory_weights SET enriched = 0
+            WHERE seq = (SELECT seq FROM memories WHERE id = ?)""",
+            (successor,),
+        )
+
+
+def _content(memory: sqlite3.Row | None) -> tuple[str, str] | None:
+    if not memory or memory["status"] != kinds.CURRENT or memory["type"] == kinds.RETRACTION:
+        return None
+    return memory["type"], memory["text"]
+
+
+def _add(db: sqlite3.Connection, memory: sqlite3.Row) -> None:
+    own, related, names = map(" ".join, describe(memory["text"]))
+    tag = PROHIBITION if memory["type"] in (kinds.HARD, kinds.DEAD_END) else ""
+    db.execute(
+        "INSERT INTO memory_terms (rowid, own, related, context, tag, names)"
+        " VALUES (?, ?, ?, '', ?, ?)",
+        (memory["seq"], own, related, tag, names),
+    )
+    analyse = dead_end_bans if memory["type"] == kinds.DEAD_END else rule_bans
+    for ban in analyse(memory["text"]):
+        added = db.execute("INSERT INTO bans VALUES (NULL, ?, ?)", (memory["seq"], ban.dumps()))
+        db.executemany(
+            "INSERT INTO ban_triggers VALUES (?, ?, ?, ?, ?)",
+            [
+                (term, added.lastrowid, at, len(ban.phrases), rank_of(phrase))
+                for at, phrase in enumerate(ban.phrases)
+                for term in triggers(phrase)
+            ],
+        )
+
+
+def _remove(db: sqlite3.Connection, seq: int) -> None:
+    for statement in (
+        "DELETE FROM memory_terms WHERE rowid = ?",
+        "DELETE FROM memory_weights WHERE seq = ?",
+        "DELETE FROM memory_vectors WHERE seq = ?",
+        "DELETE FROM ban_triggers WHERE ban IN (SELECT id FROM bans WHERE memory = ?)",
+        "DELETE FROM bans WHERE memory = ?",
+    ):
+        db.execute(statement, (seq,))
+
+
+def _weight(memory: sqlite3.Row) -> float:
+    return float(
+        memory["last_at"] / _DAY_MS
+        + _DAYS_FOR_AUTHORITY * kinds.AUTHORITY_RANK[memory["authority"]]
+        + _DAYS_FOR_DOUBLED_MENTIONS * math.log2(max(memory["mentions"], 1))
+        + _DAYS_FOR_TYPE.get(memory["type"], 0)
+    )

@@ -1,0 +1,83 @@
+"""`memlora recall` and `memlora block`."""
+
+import os
+import sqlite3
+
+import click
+
+from memlora.cli.opening import reading
+from memlora.cli.output import echo, echo_json, json_option, memory_line, project_argument
+from memlora.locations import models_dir
+from memlora.project import require_project
+from memlora.retrieval import memories
+from memlora.store.reading import SHORT_ID
+from memlora.store.reading import as_json as memory_json
+
+MAX_LIMIT = 1000
+
+
+@click.command()
+@click.argument("query")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, MAX_LIMIT),
+    default=10,
+    show_default=True,
+    help="Show at most this many.",
+)
+@click.option("--explain", is_flag=True, help="Show each memory's rank in each search.")
+@json_option
+def recall(query: str, limit: int, explain: bool, as_json: bool) -> None:
+    """Find the current memories that best answer QUERY.
+
+    It searches by words and, once the heads are installed, by meaning. Put -- before a query that
+    starts with a dash.
+    """
+    with reading(require_project()) as db:
+        hits = memories.recall(db, query, limit, _neighbours(db))
+    if as_json:
+        echo_json([_as_json(hit, explain) for hit in hits])
+        return
+    for hit in hits:
+        click.echo(memory_line(hit.memory))
+        if hit.conflicts_with:
+            echo(f"        may conflict with {hit.conflicts_with[:SHORT_ID]}; see `memlora review`")
+        if explain and hit.ranks:
+            echo("        " + ", ".join(f"{name} #{rank}" for name, rank in hit.ranks.items()))
+    if not hits:
+        echo("No memory matches. `memlora search` looks through past conversation.")
+
+
+@click.command()
+@project_argument
+@json_option
+def block(path: str | None, as_json: bool) -> None:
+    """Print what the next session will start with."""
+    from memlora.retrieval.block import Block
+
+    project = require_project(path)
+    with reading(project) as db:
+        laid_out = Block(db, project)
+    if as_json:
+        echo_json({"text": laid_out.text, "memories": list(map(memory_json, laid_out.memories))})
+    else:
+        echo(laid_out.text or "Nothing: no memory is stored yet, or `session_block` is off.")
+
+
+def _neighbours(db: sqlite3.Connection) -> memories.Neighbours | None:
+    """Without the heads, answer without importing numpy."""
+    embedded = db.execute("SELECT 1 FROM memory_vectors LIMIT 1").fetchone()
+    if not embedded or not os.path.isdir(models_dir()):
+        return None
+    from pathlib import Path
+
+    from memlora.models.encoder import load_encoder
+    from memlora.retrieval.vectors import neighbours_by
+
+    encoder = load_encoder(Path(models_dir()))
+    return neighbours_by(encoder) if encoder else None
+
+
+def _as_json(hit: memories.Hit, explain: bool) -> dict[str, object]:
+    fields = memory_json(hit.memory) | {"conflicts_with": hit.conflicts_with}
+    return fields | {"ranks": hit.ranks} if explain else fields

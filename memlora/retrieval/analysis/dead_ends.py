@@ -1,0 +1,69 @@
+"""What a dead end says was tried: not its symptoms, and not what replaced it."""
+
+import re
+
+from memlora.retrieval.analysis.clauses import clauses
+from memlora.retrieval.analysis.phrases import phrases
+from memlora.retrieval.guard.bans import NAME, RETRIES, Ban, Phrase, rank_of
+
+_TRIED = re.compile(
+    r"\b(?:tried|tested|trialled|attempted|prototyped|spiked|evaluated|benchmarked|set up"
+    r"|experimented with|started with|(?:gave|given|giving|give) up on|abandon(?:ed|ing)?"
+    r"|(?:i|we|i've|we've|i'm|we're|have|so) (?:first |also |had )?(?:dropp|remov|revert|scrapp"
+    r"|ditch|us|reject)(?:ed|ing)|(?:ripped|backed|ruled|took|taken|pulled) out|stopped using"
+    r"|done with|moved (?:off|away from)|(?:don't|do not|never) (?:use|retry|try)|no more"
+    r"|(?:i|we) (?:first|initially|originally))\b|试过|试了|尝试|放弃了?|弃用|不再用|别再用",
+    re.IGNORECASE,
+)
+_FAILED = re.compile(
+    r"\b(?:is|are|was|were|isn't|aren't|wasn't|has|have|had|does|do|did|doesn'?t|don'?t|didn'?t"
+    r"|can'?t|cannot|couldn't|won'?t|would|will|fail(?:s|ed)|broke|breaks|flopped|went|turned out"
+    r"|caus(?:es|ed)|made|makes|kept|keeps|cost|costs|took|takes|gave|crash(?:es|ed)|we|i|it)\b"
+    r"|不行|不可行|行不通|太|会|を試|は(?!じ)|だと|やめ|断念|諦め",
+    re.IGNORECASE,
+)
+_REPLACEMENT = re.compile(
+    r"\b(?:instead(?! of)|now|switch(?:ed|ing)? to|mov(?:ed|ing) to|went with|go(?:ing)? with"
+    r"|back to|stick(?:ing)? (?:to|with)|replaced (?:it|them)|^use|we use)\b"
+    r"|改用|换成|换回|改回|现在|代わりに|に切り替え|に変更|にしました",
+    re.IGNORECASE,
+)
+_OTHER_HALF = re.compile(r"\b(?:in favou?r of|instead of|rather than|and (?:\w+ed|gave|got))\b.*")
+_PURPOSE = re.compile(r"^(?:for|on|in|at|even|with|after|separately|also|first)\b", re.IGNORECASE)
+
+
+def dead_end_bans(text: str) -> list[Ban]:
+    parts = [_OTHER_HALF.sub("", clause) for clause in clauses(text)]
+    parts = [clause for clause in parts if not _REPLACEMENT.search(clause)] or parts[:1]
+    attempts = [found for clause in parts if (found := _attempt(clause))]
+    if not attempts:
+        subjects = (_subject(clause) for clause in parts if not _is_preamble(clause, parts))
+        attempts = [(found, []) for found in subjects if found][:1]
+    preamble = phrases(parts[0]) if parts and _is_preamble(parts[0], parts) else []
+    return [_ban(thing, purpose + preamble) for thing, purpose in attempts]
+
+
+def _attempt(clause: str) -> tuple[list[Phrase], list[Phrase]] | None:
+    """Return the object of "we tried", and the purpose that was named before it."""
+    found = _TRIED.search(clause)
+    if not found:
+        return None
+    before, after = phrases(clause[: found.start()]), _subject(clause[found.end() :])
+    return (after, before) if after else None
+
+
+def _subject(clause: str) -> list[Phrase]:
+    """Return what comes before the verdict; if that names nothing, a name further on."""
+    subject, whole = phrases(_FAILED.split(clause, maxsplit=1)[0]), phrases(clause)
+    is_unspaced = not clause.isascii() and NAME not in map(rank_of, subject)
+    return whole if is_unspaced and NAME in map(rank_of, whole) else subject
+
+
+def _is_preamble(clause: str, parts: list[str]) -> bool:
+    return len(parts) > 1 and bool(_PURPOSE.match(clause)) and len(clause.split()) <= 5
+
+
+def _ban(thing: list[Phrase], purpose: list[Phrase]) -> Ban:
+    """The most telling phrase is what was tried; the others say what for."""
+    tried = max(thing[:3], key=lambda phrase: rank_of(phrase) == NAME)
+    return Ban([tried], [phrase for phrase in thing + purpose if phrase is not tried], [], RETRIES)

@@ -1,0 +1,134 @@
+"""From a stretch of a sentence to its phrases, each word with the ways that code can spell it."""
+
+import re
+
+from memlora.retrieval.analysis.lexicon import is_everyday, key, lexicon, sign
+from memlora.retrieval.guard.bans import CONCEPT, NAME, PLAIN, Phrase, Word
+from memlora.words import STOP_WORDS, is_cjk, stem, words
+
+LONGEST_ENTRY_WORDS = 3
+LONGEST_ENTRY_CHARS = 8
+
+_TOKEN = re.compile(
+    r"`[^`]+`|[\u3040-\u9fff]+|[、，,]|[-.@~*/!$]{0,3}[^\W\u3040-\u9fff][!#$*+./:=@'’0-9A-Z_a-zÀ-ž-]*"
+)
+_EITHER = frozenset("or nor and , 、 或 或者 和 跟 や と または か".split())  # noqa: SIM905
+_BREAKS = STOP_WORDS | frozenset(
+    """across after against among around before behind below between during each either every
+    inside like near no not off onto out over per through thru toward towards under until upon via
+    within""".split()  # noqa: SIM905
+)
+# Words that any rule might hold and that say nothing about the code that would break it.
+_VAGUE = frozenset(
+    map(
+        stem,
+        """absolutely actual actually add allow already always anymore anyone anything anywhere app
+        appear application approach based belong bring btw call case circumstance code codebase
+        come contain create data detail direct directly directory dir else enable end entire even
+        ever everything everywhere exist existing field file first folder form get give go goes got
+        hand happen hold import include info information initially install introduce itself keep
+        kind leave library live longer made make manually may module more much must need never new
+        nothing one only originally other own pass period place plain project pull put reach real
+        really record reintroduce rely repo repository rule run said save shall simple single
+        something sort start statement stay still store stuff such take thing time try turn type
+        use used using value way whatever whole work write written""".split(),  # noqa: SIM905
+    )
+)
+_DERIVATIONS = (("ation", "ate"), ("ation", ""), ("ion", ""), ("ion", "e"), ("ment", ""))
+
+
+def tokens(text: str) -> list[str]:
+    """Split into words, keeping whole both names and the phrases that the lexicon knows."""
+    found: list[str] = []
+    for token in _TOKEN.findall(text):
+        found += _segmented(token) if is_cjk(token) else _trimmed(token)
+    return _with_entries_joined(found)
+
+
+def phrases(text: str) -> list[Phrase]:
+    """Split at the little words: "log tokens or keys in prod" has a phrase with two options."""
+    found: list[Phrase] = [[[]]]
+    for token in tokens(text):
+        if token.lower() in _EITHER:
+            found[-1].append([])
+        elif token.lower() in _BREAKS or _is_unknown_cjk(token):
+            if found[-1][-1]:
+                found.append([[]])
+        elif meant := word(token):
+            found[-1][-1].append(meant)
+    options = ([option for option in phrase if option] for phrase in found)
+    return [phrase for phrase in options if phrase]
+
+
+def word(token: str) -> Word | None:
+    filed, bare = key(token), token.strip("`")
+    if not filed or (filed in _VAGUE and token.isalpha()) or token.replace(".", "").isdigit():
+        return None
+    looks = lexicon().in_code.get(filed, [])
+    spellings = [bare, *looks, *_derived(bare.lower())]
+    signs = list(dict.fromkeys(filter(None, map(sign, spellings))))
+    if is_name(token):
+        return NAME, signs
+    return CONCEPT if looks or filed in lexicon().kinds else PLAIN, signs
+
+
+def is_name(token: str) -> bool:
+    """Tell a tool, flag, path or identifier from a word."""
+    if is_cjk(token) or " " in token.strip("`"):
+        return token[0] == "`"
+    if token[0].isalpha() and token.replace("-", "").isalpha() and token[1:] == token[1:].lower():
+        return not all(map(is_everyday, words(token)))
+    return not (token.isalpha() and token.isupper() and is_everyday(token.lower()))
+
+
+def _trimmed(token: str) -> list[str]:
+    token = re.sub(r"['’]\w*$", "", token.rstrip(".:!=-'’"))
+    left, slash, right = token.partition("/")
+    if slash and left.isupper() and right.isupper():  # LISTEN/NOTIFY is a choice, not a path
+        return [left, "or", right]
+    return [token] if token else []
+
+
+def _with_entries_joined(found: list[str]) -> list[str]:
+    joined, at = [], 0
+    while at < len(found):
+        size = next(
+            (
+                size
+                for size in range(min(LONGEST_ENTRY_WORDS, len(found) - at), 1, -1)
+                if _is_entry(found[at : at + size])
+            ),
+            1,
+        )
+        joined.append(" ".join(found[at : at + size]))
+        at += size
+    return joined
+
+
+def _is_entry(run: list[str]) -> bool:
+    return all(map(key, run)) and key(" ".join(run)) in lexicon().known and run[-1] != "in"
+
+
+def _segmented(run: str) -> list[str]:
+    """Pick the lexicon's words out of unspaced text; any other character stands alone."""
+    found, at = [], 0
+    while at < len(run):
+        candidates = (run[at : at + size] for size in range(LONGEST_ENTRY_CHARS, 1, -1))
+        known = (text for text in candidates if text in lexicon().known or text in _EITHER)
+        found.append(next(known, run[at]))
+        at += len(found[-1])
+    return [token for token in found if token not in "的の"]
+
+
+def _is_unknown_cjk(token: str) -> bool:
+    return is_cjk(token) and token not in lexicon().known
+
+
+def _derived(plain: str) -> list[str]:
+    """Return the verb behind a noun: a rule says "deletion" where code says `delete`."""
+    roots = (
+        plain.removesuffix("s").removesuffix(ending) + instead
+        for ending, instead in _DERIVATIONS
+        if plain.removesuffix("s").endswith(ending)
+    )
+    return [root for root in roots if len(root) > 4 and is_everyday(root)]

@@ -1,0 +1,163 @@
+"""What a hard rule bans, where, and with what exceptions."""
+
+import re
+
+from memlora.retrieval.analysis.clauses import clauses
+from memlora.retrieval.analysis.lexicon import key, lexicon
+from memlora.retrieval.analysis.phrases import phrases, tokens, word
+from memlora.retrieval.guard.bans import (
+    ALTERS,
+    NAME,
+    PLAIN,
+    REMOVES,
+    RUNS,
+    Ban,
+    Phrase,
+    rank_of,
+)
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_NEGATION = _cue(
+    r"\b(?:under no circumstances|never|no (?:more|longer)|no ?one|nobody|nothing|none of"
+    r"|(?:do|does|must|should|shall|may|can|will|is|are) ?not(?! (?:allowed|permitted|ok)\W*$)"
+    r"|(?:do|does|must|should|ca|wo)n'?t|avoid|stop|(?:forbidden|illegal|not allowed) to"
+    r"|(?:hands|stay) (?:off|out of|away from)|no|zero|ban|forbid)\b(?![-_./])"
+    r"|不[能准许得要可允用会]|禁止|严禁|禁用|(?<![特区分级类识告性])别|勿|不(?=[存写进放传打改动碰删])"
+)
+_VERDICT = _cue(
+    r"\b(?:is|are|stays?|remains?|'s|'re) (?:\w+ )?(?:banned|forbidden|prohibited|illegal|a bug"
+    r"|not (?:allowed|permitted|acceptable|ok|an option)|a no(?:pe|-go|-no| go)?\b|out\b(?! of)"
+    r"|(off[ -]limits|read[ -]only|frozen|immutable|untouchable))|\bha(?:s|ve) no (?:place|business)"
+    r"|は?(?:厳禁|禁止(?=です|と|$)|不可|NG|ダメ|だめ)|ないで|ないこと|ない$|ません|てはいけ|てはなら"
+)
+_KEEP_OUT = _cue(r"\b(?:keep|leave|stays?) (.*?)\b(?:out of|away from|(alone|untouched))")
+_EXCEPTION = _cue(
+    r"\b(?:unless|except|without|other than|apart from|outside(?= (?:of |the |\S+/)))\b"
+)
+_CJK_EXCEPTION = _cue(r"除了?(.{1,30}?)[以之]?外|([^はをがで]{1,30})以外")
+_CONTRAST = _cue(r"^not\b|\b(?:instead of|rather than)\b")
+_ONLY_WITHIN = _cue(r"\bonly (?:\w+ ){0,3}?(?:in|inside|from|under|within|via|through|thru)\b")
+_ONLY_THEY = _cue(r"^only (.+?) (?:may|can|should|is allowed to|gets to)\b(.+)")
+_DEMAND = _cue(
+    r"\b(?:always|only|must|all|every|use|is|are)\b|一律|必须|只|统一|全部|必ず|のみ|統一"
+)
+_LIFTED = _cue(
+    r"\b(?:allowed|fine|ok|okay|permitted|exempt|lifted)\b|可以|随便|允许|構いません|解禁"
+)
+_SUBJECT = _cue(r"^(.+?) (?:is|are|must|should|always|stays?|go|goes|gets?)\b|\bfor (.+)")
+_QUALIFIER = _cue(r" (?:that|which|who|once|when|if|after|until|even|while)\b.*")
+_LEAD_IN = _cue(r".*\b(?:that|says?|said|rule|please|we|you|i|it is|it's)\b")
+_ALTERING = _cue(
+    r"\b(?:touch|edit|modif[yi]|chang|alter|rewrit|overwrit|hand-edit|mess with|patch|writ\w+ to"
+    r"|reformat|updat)\w*(?: by hand)?|修改|手改|改动|[改动碰]|編集|変更|触ら|書き換え"
+)
+_REMOVING = _cue(r"\b(?:delet|remov|renam|mov)(?:e|ed|ing)\b|删除?|削除")
+_RUNNING = _cue(r"\b(?:run|execute|git)\b|运行|执行|跑|実行")
+
+
+def rule_bans(text: str) -> list[Ban]:
+    parts = clauses(text)
+    prohibitions = {clause: found for clause in parts if (found := _prohibition(clause))}
+    demands = [clause for clause in parts if clause not in prohibitions]
+    remedies = _signs([clause for clause in demands if _DEMAND.search(clause)])
+    topic = next(filter(None, map(_topic, demands)), [])
+    bans = [ban for found in prohibitions.values() for ban in _bans(*found, topic)]
+    for clause in demands:
+        bans += _implied_bans(clause, parts, prohibitions.keys() - {clause})
+    for ban in bans:
+        own = {sign for phrase in ban.phrases + ban.scope for sign in _signs_of(phrase)}
+        ban.unless = [sign for sign in ban.unless if sign not in own]
+        ban.remedies = [sign for sign in remedies if sign not in own]
+    return bans
+
+
+def _prohibition(clause: str) -> tuple[str, str, str] | None:
+    """Return a clause's subject, what is denied of it, and its exception."""
+    clause, exception = [*_EXCEPTION.split(clause, maxsplit=1), ""][:2]
+    if aside := _CJK_EXCEPTION.search(clause):
+        clause, exception = clause.replace(aside[0], " "), aside[1] or aside[2]
+    if found := _KEEP_OUT.search(clause):
+        action = "touch" if found[2] else clause[found.end() :]
+        return f"{clause[: found.start()]} {found[1]}", action, exception
+    if found := _VERDICT.search(clause):
+        return clause[: found.start()], "touch" if found[1] else clause[found.end() :], exception
+    if found := _NEGATION.search(clause):
+        action = clause[found.end() :]
+        if found[0].lower().startswith(("hands", "stay")):
+            action = f"touch {action}"
+        elif found[0].lower() in ("no", "zero"):
+            action = f"use {action}"
+        return _LEAD_IN.sub("", clause[: found.start()]), action, exception
+    if found := _CONTRAST.search(clause):
+        return "", f"use {clause[found.end() :]}", exception
+    return None
+
+
+def _bans(subject: str, action: str, exception: str, topic: list[Phrase]) -> list[Ban]:
+    action = _QUALIFIER.sub("", action)
+    whole, unless = f"{subject} to {action}", _signs([exception])
+    bans = []
+    for verb, act in ((_ALTERING, ALTERS), (_REMOVING, REMOVES)):
+        if verb.search(action if action.strip() else subject):
+            target = phrases(verb.sub(" ", whole))
+            bans += [Ban(target[:1], target[1:], unless, act)] if target else []
+    if any(ban.act == ALTERS for ban in bans):
+        return bans
+    found = phrases(subject)[-2:] + _verb_apart(action)
+    if len(found) == 1 and rank_of(found[0]) < NAME:
+        found += topic[:1]
+    firm = [phrase for at, phrase in enumerate(found) if at < 2 or rank_of(phrase) > PLAIN]
+    scope = [phrase for phrase in found if phrase not in firm]
+    return (
+        [*bans, Ban(firm, scope, unless, RUNS if _RUNNING.search(whole) else "")] if firm else bans
+    )
+
+
+def _verb_apart(action: str) -> list[Phrase]:
+    """In "log card numbers" the verb is a phrase of its own, which the object cannot stand for."""
+    found = [token for token in tokens(action) if token.lower() not in ("ever", "be", "get", "to")]
+    size = 3 if found[1:2] in (["or"], ["and"]) else 1
+    return phrases(" ".join(found[:size])) + phrases(" ".join(found[size:]))
+
+
+def _implied_bans(clause: str, parts: list[str], prohibitions: set[str]) -> list[Ban]:
+    """Return what "only in X" and "always X" rule out."""
+    if _LIFTED.search(clause):
+        return []
+    if found := _ONLY_THEY.search(clause):
+        return _confined(found[2], found[1])
+    bans = []
+    if found := _ONLY_WITHIN.search(clause):
+        bans += _confined(clause[: found.start()], clause[found.end() :])
+    if prohibitions and not _DEMAND.search(clause):
+        return bans
+    said = {key(token) for part in parts for token in tokens(part)}
+    for token in tokens(clause):
+        rivals = [name for name in lexicon().rules_out.get(key(token), ()) if key(name) not in said]
+        if banned := [[meant] for name in rivals if (meant := word(name))]:
+            about = [[[money]]] if rivals == ["float"] and (money := word("money")) else []
+            bans.append(Ban([banned, *about], [], _signs([token])))
+    return bans
+
+
+def _confined(thing: str, place: str) -> list[Ban]:
+    found = phrases(thing)
+    return [Ban(found, [], _signs([place]))] if NAME in map(rank_of, found) else []
+
+
+def _topic(clause: str) -> list[Phrase]:
+    """Return what a clause is about: "money" in "money is integer cents"."""
+    found = _SUBJECT.search(clause)
+    return phrases(_LEAD_IN.sub("", found[1] or found[2]))[-1:] if found else []
+
+
+def _signs(texts: list[str]) -> list[str]:
+    return [sign for text in texts for phrase in phrases(text) for sign in _signs_of(phrase)]
+
+
+def _signs_of(phrase: Phrase) -> list[str]:
+    return [sign for option in phrase for _, signs in option for sign in signs]

@@ -1,0 +1,45 @@
+"""A ban: the terms that, found together in a change, break a rule or retry a dead end."""
+
+import json
+
+# How much a word tells: `order`, a concept that the lexicon can spot in code, or `lodash`.
+PLAIN, CONCEPT, NAME = 1, 2, 3
+# What is banned, where it is not simply writing the thing.
+ALTERS, REMOVES, RUNS, RETRIES = "alters", "removes", "runs", "retries"
+
+Word = tuple[int, list[str]]  # its rank, and signs of which any one shows it
+Phrase = list[list[Word]]  # options of which any one is enough, each a run of words
+
+
+class Ban:
+    """All of `phrases` make a breach, and `scope` makes it surer.
+
+    A sign in `unless` lifts the ban; one in `remedies` suggests that the rule was heeded.
+    """
+
+    def __init__(
+        self,
+        phrases: list[Phrase],
+        scope: list[Phrase],
+        unless: list[str],
+        act: str = "",
+        remedies: list[str] | None = None,
+    ) -> None:
+        self.phrases, self.scope, self.unless, self.act = phrases, scope, unless, act
+        self.remedies = remedies or []
+
+    def dumps(self) -> str:
+        return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def loads(cls, text: str) -> "Ban":
+        return cls(**json.loads(text))
+
+
+def rank_of(phrase: Phrase) -> int:
+    return max(rank for option in phrase for rank, _ in option)
+
+
+def triggers(phrase: Phrase) -> set[str]:
+    """Return terms of which a change must hold one to show the phrase."""
+    return {sign.partition("&")[0] for option in phrase for _, signs in option for sign in signs}

@@ -6,22 +6,21 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from memlora import clock, kinds
 from memlora.errors import MemloraError
+from memlora.models.encoder import Encoder
 from memlora.retrieval import history_ranking
 from memlora.retrieval.history_dates import span_of, spans_named
 from memlora.retrieval.history_query import Query, parse
 from memlora.retrieval.history_ranking import Floats, Scores, Sessions
-from memlora.retrieval.history_snippets import Highlighter, Snippet
-from memlora.store import events
+from memlora.retrieval.history_snippets import SNIPPET_CHARS, Highlighter, Snippet
+from memlora.retrieval.vectors import is_readable
 from memlora.store.message_index import PLACE_BITS
-
-if TYPE_CHECKING:
-    from memlora.models.encoder import Encoder
+from memlora.store.sessions import forgotten_sessions
 
 MAX_QUERY_CHARS = 10_000
 MAX_TERMS = 24
@@ -34,13 +33,9 @@ MEANING = 15.0
 
 CORRECTED = "corrected"
 
-_WANTED_SESSIONS = f"""
-    SELECT number FROM message_sessions
-    WHERE coalesce(:client, client) = client AND last_at >= :start AND first_at < :end
-        AND NOT EXISTS (
-            SELECT 1 FROM events AS forgetting
-            WHERE subject = session AND kind = '{events.SESSION_FORGOTTEN}' AND NOT EXISTS (
-                SELECT 1 FROM events WHERE subject = forgetting.id AND kind = '{events.UNDONE}'))"""
+_WANTED_SESSIONS = """
+    SELECT number, session FROM message_sessions
+    WHERE coalesce(:client, client) = client AND last_at >= :start AND first_at < :end"""
 _WANTED_MESSAGES = """
     SELECT place, messages.* FROM message_places JOIN messages USING (seq)
     WHERE coalesce(:role, role) = role AND at >= :start AND at < :end"""
@@ -97,7 +92,7 @@ class History:
         self,
         db: sqlite3.Connection,
         filters: Filters,
-        encoder: "Callable[[], Encoder | None]" = lambda: None,
+        encoder: Callable[[], Encoder | None] = lambda: None,
     ) -> None:
         self._db = db
         self._encoder = encoder
@@ -109,10 +104,13 @@ class History:
         if not db.in_transaction:
             db.execute("BEGIN")  # One snapshot, whatever the worker adds meanwhile.
         self._sessions = Sessions(db)
-        self._wanted = {number for (number,) in db.execute(_WANTED_SESSIONS, self._conditions)}
+        forgotten, rows = forgotten_sessions(db), db.execute(_WANTED_SESSIONS, self._conditions)
+        self._wanted = {number for number, session in rows if session not in forgotten}
         self._vector = lru_cache(maxsize=10_000)(lambda model, text: model.embed([text])[0])
 
-    def search(self, text: str, limit: int, one_per_session: bool = False) -> list[Hit]:
+    def search(
+        self, text: str, limit: int, one_per_session: bool = False, chars: int = SNIPPET_CHARS
+    ) -> list[Hit]:
         if len(text) > MAX_QUERY_CHARS:
             raise MemloraError(f"A query holds at most {MAX_QUERY_CHARS} characters. Shorten it.")
         query = parse(" ".join(text.encode(errors="replace").decode().split()), MAX_TERMS)
@@ -124,7 +122,7 @@ class History:
         else:
             places = self._holding_literally(query.text)
         return [
-            Hit(row, highlighter.snippet(row["text"]), self._retired_in(row["id"]))
+            Hit(row, highlighter.snippet(row["text"], chars), self._retired_in(row["id"]))
             for row in islice(self._messages(places, one_per_session), limit)
         ]
 
@@ -133,7 +131,7 @@ class History:
         scores = history_ranking.score(self._db, self._sessions, query, spans)
         weight = SESSION_FOR_SESSIONS if by_session else SESSION_FOR_MESSAGES
         totals = scores.message + weight * scores.session
-        if len(query.terms) >= RERANK_FROM_TERMS:
+        if len(query.terms) >= RERANK_FROM_TERMS and is_readable(query.text):
             totals += MEANING * self._likeness(query, highlighter, scores)
         return self._best_first(scores, totals)
 

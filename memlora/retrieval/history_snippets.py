@@ -42,10 +42,10 @@ class Highlighter:
         self._literals = [re.compile(re.escape(literal)) for literal in literals]
         self._term_in = cache(self._find_term)
 
-    def snippet(self, message: str) -> Snippet:
+    def snippet(self, message: str, chars: int = SNIPPET_CHARS) -> Snippet:
         text = " ".join(message.split())
         matches = self._matches(text)
-        start, end = _window(text, matches)
+        start, end = _window(text, matches, chars)
         before, after = "…" * (start > 0), "…" * (end < len(text))
         shift = len(before) - start
         spans: list[tuple[int, int]] = []
@@ -75,10 +75,10 @@ class Highlighter:
         return None
 
 
-def _window(text: str, matches: list[_Match]) -> tuple[int, int]:
+def _window(text: str, matches: list[_Match], chars: int) -> tuple[int, int]:
     """Return the stretch that holds the most different terms, cut between words if it can be."""
-    start = max(0, min(_richest_start(matches) - LEAD_CHARS, len(text) - SNIPPET_CHARS))
-    end = start + SNIPPET_CHARS
+    start = max(0, min(_richest_start(matches, chars) - LEAD_CHARS, len(text) - chars))
+    end = start + chars
     if start:
         start = max(start, text.find(" ", start - 1, start + LEAD_CHARS // 2) + 1)
     if end < len(text) and (space := text.rfind(" ", end - LEAD_CHARS // 2, end + 1)) > 0:
@@ -86,12 +86,12 @@ def _window(text: str, matches: list[_Match]) -> tuple[int, int]:
     return start, min(end, len(text))
 
 
-def _richest_start(matches: list[_Match]) -> int:
+def _richest_start(matches: list[_Match], chars: int) -> int:
     inside: Counter[str] = Counter()
     best, most, first = 0, 0, 0
     for match in matches:
         inside[match.term] += 1
-        while match.start - matches[first].start > SNIPPET_CHARS - 2 * LEAD_CHARS:
+        while match.start - matches[first].start > chars - 2 * LEAD_CHARS:
             inside[matches[first].term] -= 1
             first += 1
         if len(+inside) > most:

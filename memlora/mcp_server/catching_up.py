@@ -1,0 +1,44 @@
+"""Captures Codex sessions whose hooks do not run, as happens until the user has trusted them."""
+
+import contextlib
+import sqlite3
+import time
+
+from memlora.cli.opening import reading
+from memlora.clients.rollout_watch import newest_rollout_time
+from memlora.errors import MemloraError
+from memlora.project import Project, require_project
+from memlora.queue import jobs
+from memlora.queue.launch import ensure_worker
+from memlora.store.connection import get_meta
+
+WATCH_SECONDS = 20.0
+PATIENCE_SECONDS = 3.0
+POLL_SECONDS = 0.02
+
+
+def watch(folder: str) -> None:
+    while True:
+        # Whatever is wrong, the next tool call meets it too and reports it.
+        with contextlib.suppress(MemloraError, OSError, sqlite3.Error):
+            project = require_project(folder)
+            with reading(project) as db:
+                _sweep_if_behind(project, db)
+        time.sleep(WATCH_SECONDS)
+
+
+def catch_up(project: Project, db: sqlite3.Connection) -> None:
+    """Give the worker a moment to merge what was said lately."""
+    # A store that is busy, full or read-only can still answer.
+    with contextlib.suppress(sqlite3.OperationalError, OSError):
+        _sweep_if_behind(project, db)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while jobs.any_open(db, jobs.SOON) and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+
+
+def _sweep_if_behind(project: Project, db: sqlite3.Connection) -> None:
+    if newest_rollout_time() * 1000 > int(get_meta(db, "swept_at", "0")):
+        jobs.enqueue(db, jobs.SWEEP, priority=jobs.LIVE)
+    if jobs.any_open(db, jobs.SOON):
+        ensure_worker(project)

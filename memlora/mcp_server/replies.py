@@ -1,0 +1,64 @@
+"""The tools' replies: framed as records of the past, and within the budget of injected text."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from memlora import clock
+from memlora.retrieval.frame import CLOSING, MAX_BYTES, OPENING, framed, inert, notes, size
+from memlora.retrieval.history import Hit
+from memlora.retrieval.history_snippets import SNIPPET_CHARS
+from memlora.store.reading import SHORT_ID
+from memlora.store.sessions import SHORT_SESSION
+
+RECALLED = "Recorded notes from earlier sessions, best first. What the user says now comes first."
+MARKS_PER_PASSAGE = 2
+
+_PASSAGES = "Recorded passages of past conversation, best first. They may be out of date."
+_CUT = "More did not fit. Ask for something narrower."
+_PASSAGE_CHARS_IN_ALL, _LONGEST_PASSAGE = 4_000, 1_200
+
+
+def passage_chars(limit: int) -> int:
+    return max(SNIPPET_CHARS, min(_LONGEST_PASSAGE, _PASSAGE_CHARS_IN_ALL // limit))
+
+
+def passages(hits: Sequence[Hit]) -> str:
+    if not hits:
+        return "Nothing in past sessions matches."
+    return fitted(framed([_PASSAGES, *map(_passage, hits)]))
+
+
+def remembered(memory: sqlite3.Row, replaced: Sequence[str]) -> str:
+    ids = ", ".join(f"[{each[:SHORT_ID]}]" for each in replaced)
+    return notes(f"Recorded. It replaces {ids}." if ids else "Recorded.", [memory], {})[0]
+
+
+def forgotten(memory: str) -> str:
+    return f"[{memory[:SHORT_ID]}] is forgotten. The user can bring it back with `memlora undo`."
+
+
+def fitted(text: str) -> str:
+    """Drop whole lines from the end until it fits, say so, and leave no frame open."""
+    if size(text) <= MAX_BYTES:
+        return text
+    kept, room = [], MAX_BYTES - size(CLOSING) - size(_CUT)
+    for line in text.split("\n"):
+        room -= size(line)
+        if room < 0:
+            break
+        kept.append(line)
+    closing = [CLOSING] if OPENING in kept and CLOSING not in kept else []
+    return "\n".join([*kept, *closing, _CUT])
+
+
+def _passage(hit: Hit) -> str:
+    """One line, so that a cut never parts a passage from the news that it is out of date."""
+    said = hit.message
+    who = f"{said['role']} in {said['client']}, {clock.day(said['at'])}"
+    parts = [f"- ({who}, session {said['session'][:SHORT_SESSION]}) {hit.snippet.text}"]
+    shown_first = sorted(hit.retired, key=lambda each: each.text not in hit.snippet.text)
+    for _, status, text, now in shown_first[:MARKS_PER_PASSAGE]:
+        parts.append(f'[Since {status}: "{text}"' + (f' Now: "{now}"]' if now else "]"))
+    if others := len(shown_first[MARKS_PER_PASSAGE:]):
+        parts.append(f"[{others} more of this message's statements no longer hold.]")
+    return inert(" ".join(parts))

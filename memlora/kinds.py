@@ -25,3 +25,5 @@ CONFLICTS = "conflicts"
 UNRELATED = "unrelated"
 
 MAX_MEMORY_CHARS = 400
+# Stands for the words of a purged statement.
+ERASED = "[erased]"

@@ -154,25 +154,21 @@ def review(keep: tuple[str, ...], drop: str | None, as_json: bool) -> None:
 
 def _forget_memory(project: Project, reference: str, purge: bool) -> list[sqlite3.Row]:
     from memlora.tasks import explicit
+    from memlora.tasks.purge import purge_memory
 
-    if purge:
-        from memlora.tasks.purge import purge_memory
-
-        return purge_memory(project, reference)
     with writing(project) as store:
+        if purge:
+            return purge_memory(store, reference)
         return [find_memory(store.db, explicit.forget(store, reference))]
 
 
 def _forget_session(project: Project, reference: str, purge: bool) -> list[sqlite3.Row]:
+    from memlora.tasks.purge import purge_session
     from memlora.tasks.sessions import forget_session
 
     with writing(project) as store:
         session = find_session(store.db, reference)
-        if not purge:
-            return forget_session(store, session)
-    from memlora.tasks.purge import purge_session
-
-    return purge_session(project, session)
+        return purge_session(store, session) if purge else forget_session(store, session)
 
 
 def _settle(project: Project, keep: tuple[str, ...], drop: str | None) -> None:

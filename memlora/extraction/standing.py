@@ -157,7 +157,7 @@ def _is_echo(new: Statement, relation: str) -> bool:
 def _says_it_better(new: Statement, memory: Memory) -> bool:
     old = memory.wording
     outranks = kinds.AUTHORITY_RANK[new.authority] > kinds.AUTHORITY_RANK[old.authority]
-    return outranks and new.person == old.person
+    return old.text == kinds.ERASED or (outranks and new.person == old.person)
 
 
 def _obeys(memory: Memory, person: str) -> bool:

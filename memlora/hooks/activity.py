@@ -15,6 +15,15 @@ from memlora.store.reading import as_json, find_memory
 
 Json = dict[str, Any]
 
+_HEADLINES = {
+    "block": "Injected the block, as a new context began",
+    "recall": "Injected what bears on the prompt",
+    "denied": "Paused a call that seemed to go against a memory",
+    "warned": "Warned that a call may go against a memory",
+    "read_denied": "Denied a second read of an unchanged file",
+    "read_retried": "Allowed the read when it was asked again",
+}
+
 
 def recent(project: Project, db: sqlite3.Connection, limit: int, session: str = "") -> list[Json]:
     """Return the latest entries, the newest first, each with its memories as they are now."""
@@ -40,7 +49,7 @@ def headline(entry: Json) -> str:
         for name, value in entry["detail"].items()
         if value
     ]
-    action = str(entry["action"]).replace("_", " ")
+    action = _HEADLINES.get(entry["action"]) or str(entry["action"]).replace("_", " ")
     return f"{action} ({'; '.join(details)})" if details else action
 
 

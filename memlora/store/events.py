@@ -14,7 +14,8 @@ WITHDRAWN = "withdrawn"
 LINKED = "linked"
 # Subject: any statement of the memory.
 FORGOT = "forgot"
-# As FORGOT, and the statement's words are erased. Data: `digests` of the erased texts.
+# As FORGOT, and the statement's words are erased. Data: `digests`, the tombstones of the erased
+# passages, or `session`, if all of that session is erased.
 PURGED = "purged"
 # Subject: a statement of the memory that stays. Data: `other`, one of the memory that goes.
 CHOSE = "chose"

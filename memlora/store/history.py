@@ -25,19 +25,22 @@ _ACT_NAMES = {
 
 def trace(db: sqlite3.Connection, memory: sqlite3.Row) -> Json:
     """Return a memory with its evidence, people's acts on it, and the memories around it."""
-    statements = db.execute(
-        "SELECT * FROM statements WHERE memory = ? ORDER BY said_at, position, id", (memory["id"],)
-    ).fetchall()
     pairs = [pair for pair in reading.open_conflicts(db) if memory["id"] in pair]
     rivals = [other for pair in pairs for other in pair if other != memory["id"]]
     return reading.as_json(memory) | {
         "disputed_by": memory["disputed_by"],
-        "evidence": [_evidence(db, statement) for statement in statements],
+        "evidence": evidence_for(db, memory["id"]),
         "acts": _acts(db, memory),
         "replaced": [reading.as_json(older) for older in _predecessors(db, memory)],
         "successors": [reading.as_json(newer) for newer in _successors(db, memory)],
         "may_conflict_with": [reading.as_json(reading.find_memory(db, other)) for other in rivals],
     }
+
+
+def evidence_for(db: sqlite3.Connection, memory: str) -> list[Json]:
+    """Return each time that a memory was said, the oldest first."""
+    query = "SELECT * FROM statements WHERE memory = ? ORDER BY said_at, position, id"
+    return [_evidence(db, statement) for statement in db.execute(query, (memory,)).fetchall()]
 
 
 def how_it_was_said(said: Json) -> str:
@@ -98,6 +101,7 @@ def _acts(db: sqlite3.Connection, memory: sqlite3.Row) -> list[Json]:
     return [
         {"act": _ACT_NAMES[kind], "author": author, "at": clock.iso(at)}
         for kind, author, at in rows
+        if kind != events.PURGED or memory["text"] == kinds.ERASED
     ]
 
 

@@ -13,8 +13,6 @@ from memlora.store.events import Event
 from memlora.store.folding import Folder
 from memlora.store.people import People
 
-ERASED = "[erased]"
-
 _COLUMNS = ("id", "text", "key", "author", *events.STATED_FIELDS)
 _PUT_STATEMENT = f"""
     INSERT INTO statements ({", ".join(_COLUMNS)}) VALUES (:{", :".join(_COLUMNS)})
@@ -77,7 +75,7 @@ class Projector:
             self._db.execute("DELETE FROM statements WHERE id = ?", (statement,))
             return
         row = {name: event.data.get(name) for name in events.STATED_FIELDS}
-        text = ERASED if event.text is None else event.text
+        text = kinds.ERASED if event.text is None else event.text
         key = None if row["type"] == kinds.RETRACTION else decision_key(text)
         row |= {"id": statement, "text": text, "key": key, "author": event.author}
         self._db.execute(_PUT_STATEMENT, row)

@@ -14,6 +14,7 @@ from memlora.store.database import Store
 from memlora.store.events import Event
 
 FOLDER = "damaged"
+DRAFT = "recovering.db"
 DAMAGED_FILES_KEPT = 3
 # Rows on lost pages are probed one by one; this many failures in a row end the table.
 LONGEST_GAP = 20_000
@@ -22,7 +23,7 @@ _SIDE_FILES = ("-wal", "-shm")
 
 def recover(project: Project) -> str:
     """Swap a new store in, with the worker paused. Returns where the damaged file is kept."""
-    draft = project.path("recovering.db")
+    draft = project.path(DRAFT)
     _remove(draft, "", *_SIDE_FILES)
     with Store(project, draft) as store:
         with contextlib.closing(sqlite3.connect(project.store_path)) as old, store.transaction():
@@ -41,7 +42,7 @@ def _salvage(old: sqlite3.Connection, store: Store) -> None:
         old.execute("PRAGMA writable_schema = ON")  # Reads on past a damaged definition.
     for row in _readable_rows(old, "meta"):
         # The device is new: the old one's last events may have been synced, then lost here.
-        if row["key"] in ("my_addresses", "capture_from"):
+        if row["key"] in ("my_addresses", "capture_from", "purges_granted"):
             store.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", tuple(row))
     # Cursors are left behind, so that transcripts are read again for whatever was lost.
     for table in ("messages", "edits", "roots"):

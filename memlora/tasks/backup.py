@@ -2,7 +2,9 @@
 
 from memlora.store.backups import top_up
 from memlora.tasks.job import Job
+from memlora.tasks.purge import erase
 
 
 def backup(job: Job) -> None:
     top_up(job.store)
+    erase(job.store)  # A purge may have been interrupted, or have come with the backups.

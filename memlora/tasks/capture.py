@@ -12,6 +12,7 @@ from memlora.conversation import FileEdit, Message
 from memlora.extraction.redact import redact
 from memlora.ignored import is_ignored
 from memlora.store import events, evidence
+from memlora.store.tombstones import Tombstones
 from memlora.tasks import drafts, extracting, linking
 from memlora.tasks.job import Job
 
@@ -31,6 +32,7 @@ class _Capture:
         self._store = job.store
         self._db = job.store.db
         self._transcript = transcript
+        self._tombstones = Tombstones.load(self._db)
         query = "SELECT * FROM cursors WHERE transcript = ?"
         row = self._db.execute(query, (transcript.id,)).fetchone()
         self._cursor = Cursor(**json.loads(row["position"])) if row else Cursor()
@@ -68,7 +70,8 @@ class _Capture:
         return evidence.to_message(row) if row else self._unstored.get(message)
 
     def _hear(self, raw: Message) -> Message:
-        message = replace(raw, text=redact(raw.text), at=self._in_order(raw.at))
+        text = self._tombstones.erase(redact(raw.text))
+        message = replace(raw, text=text, at=self._in_order(raw.at))
         client, history = self._transcript.client, self._history
         self._unstored[message.id] = message
         self._writes.append(partial(evidence.add_message, self._db, message, client, history))

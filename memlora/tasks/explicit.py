@@ -8,7 +8,6 @@ from memlora.errors import MemloraError
 from memlora.extraction.redact import redact
 from memlora.store import events, reading
 from memlora.store.database import Store
-from memlora.store.projection import ERASED
 from memlora.tasks import drafts, linking
 from memlora.tasks.drafts import Draft
 from memlora.tasks.toolkit import Toolkit
@@ -51,7 +50,7 @@ def correct(
 ) -> str:
     """Give a memory new words or a new type, which makes it current; return its id."""
     memory = reading.find_memory(store.db, reference)
-    if text is None and memory["text"] == ERASED:
+    if text is None and memory["text"] == kinds.ERASED:
         raise MemloraError(f"{reference} was purged, so it has no words. Give it new ones.")
     draft = _draft(store, clean(memory["text"] if text is None else text), memory["type"], client)
     draft.type = kind or draft.type

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from memlora import kinds
 from memlora.conversation import Message
+from memlora.store.tombstones import BLANK
 from memlora.tasks.drafts import Draft, draft_of
 from memlora.tasks.toolkit import Toolkit
 
@@ -16,7 +17,8 @@ def drafts_in(
     drafts: dict[str, Draft] = {}
     for position, fact in enumerate(toolkit.extractor.extract(message, history)):
         draft = draft_of(fact, position, message, sources[fact.source], client)
-        drafts.setdefault(draft.id, draft)
+        if BLANK not in draft.text:  # What is left of a purged sentence says something else.
+            drafts.setdefault(draft.id, draft)
     return list(drafts.values())
 
 

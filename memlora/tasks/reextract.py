@@ -5,13 +5,15 @@ import sqlite3
 from memlora import kinds
 from memlora.store import events, evidence
 from memlora.store.database import Store
+from memlora.store.tombstones import BLANK
 from memlora.tasks import drafts, extracting, linking
 from memlora.tasks.drafts import Draft
 from memlora.tasks.toolkit import Toolkit
 
-_UNTOUCHED_BY_PEOPLE = """
+_UNTOUCHED_BY_PEOPLE = f"""
     SELECT statements.id, author FROM statements JOIN messages ON messages.id = source
-    WHERE NOT EXISTS (SELECT 1 FROM acts WHERE statements.id IN (target, other))
+    WHERE NOT instr(messages.text, '{BLANK}')
+        AND NOT EXISTS (SELECT 1 FROM acts WHERE statements.id IN (target, other))
         AND NOT EXISTS (SELECT 1 FROM statements AS fix WHERE fix.corrects = statements.id)"""
 
 

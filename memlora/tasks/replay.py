@@ -10,6 +10,7 @@ from memlora.store import backups
 from memlora.store.damage import find_damage
 from memlora.store.database import Store
 from memlora.store.recovery import recover
+from memlora.tasks.purge import erase
 from memlora.tasks.reextract import reextract
 from memlora.tasks.toolkit import Toolkit
 
@@ -28,6 +29,7 @@ def replay(project: Project, extract: bool) -> Outcome:
         with Store(project) as store:
             store.rebuild()
             backups.restore(store)
+            erase(store)
             if extract:
                 reextract(store, Toolkit())
             with store.transaction():

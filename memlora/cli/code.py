@@ -6,8 +6,10 @@ import click
 
 from memlora.cli.opening import reading
 from memlora.cli.output import echo, echo_json, json_option
+from memlora.cli.recall import _neighbours as load_neighbours
 from memlora.project import require_project
-from memlora.symbols.render import related_text, skeleton_text
+from memlora.retrieval.related_text import related_text
+from memlora.symbols.render import skeleton_text
 
 
 @click.command()
@@ -52,11 +54,11 @@ def skeleton(words: tuple[str, ...], limit: int, skipped: bool, as_json: bool) -
 @json_option
 def related(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Show the files that a change touches, and what was decided about them."""
-    from memlora.symbols.related import related as find_related
+    from memlora.retrieval.related import related as find_related
 
     project = require_project()
     with reading(project) as db:
-        result = find_related(project, db, " ".join(words), limit, os.getcwd())
+        result = find_related(project, db, " ".join(words), limit, os.getcwd(), load_neighbours(db))
     if as_json:
         echo_json(result)
     else:

@@ -33,7 +33,7 @@ class _File:
 def link_files(db: sqlite3.Connection, root: str) -> None:
     """Rewrite `edges` and `used_names`: one new file can change what any import means."""
     files = _load(db)
-    _resolve_imports(db, root, files)
+    _resolve_imports(root, files)
     definers: dict[str, dict[int, list[_File]]] = defaultdict(lambda: defaultdict(list))
     for file in files.values():
         for name in file.defines:
@@ -56,24 +56,26 @@ def link_files(db: sqlite3.Connection, root: str) -> None:
 
 
 def _load(db: sqlite3.Connection) -> dict[int, _File]:
+    """Files without an outline are loaded too, as a stylesheet or the like can be imported."""
     files = {}
-    query = "SELECT id, path, defines, imports FROM files JOIN outlines ON file = id"
-    for number, path, defines, imports in db.execute(query):
-        if language := language_of(path):
-            names = {name_hash(name): name for name in json.loads(defines)}
-            files[number] = _File(number, path, language.family, names, json.loads(imports))
+    for number, path, defines, imports in db.execute(
+        """SELECT id, path, coalesce(defines, '[]'), coalesce(imports, '[]')
+        FROM files LEFT JOIN outlines ON file = id WHERE skipped IS NULL"""
+    ):
+        language = language_of(path)
+        names = {name_hash(name): name for name in json.loads(defines)}
+        family = language.family if language else ""
+        files[number] = _File(number, path, family, names, json.loads(imports))
     return files
 
 
-def _resolve_imports(db: sqlite3.Connection, root: str, files: dict[int, _File]) -> None:
-    indexed = dict(db.execute("SELECT path, id FROM files WHERE skipped IS NULL"))
-    by_family = resolvers(Layout(root, indexed))
+def _resolve_imports(root: str, files: dict[int, _File]) -> None:
+    by_path = {file.path: file for file in files.values()}
+    by_family = resolvers(Layout(root, by_path))
     for file in files.values():
         for written in file.imports:
-            for path in by_family[file.family].resolve(file.path, written):
-                if path != file.path:  # A stylesheet or the like has no outline.
-                    target = files.get(indexed[path]) or _File(indexed[path], path, "", {}, [])
-                    file.imported.add(target)
+            paths = by_family[file.family].resolve(file.path, written)
+            file.imported.update(by_path[path] for path in paths if path != file.path)
 
 
 def _scope(file: _File) -> str:
@@ -85,21 +87,29 @@ def _edges(
     file: _File, mentioned: set[int], definers: dict[int, list[_File]]
 ) -> Iterator[tuple[int, int, float, bool]]:
     used = {target: target.defines.keys() & mentioned for target in file.imported}
-    if file.family == "go":  # Of an imported package, only the files whose names are used.
-        used = {t: {n for n in names if t.defines[n][0].isupper()} for t, names in used.items()}
-        used = {target: names for target, names in used.items() if names}
+    if file.family == "go":
+        used = _narrowed_to_files(used)
     unexplained = (definers.keys() & mentioned).difference(*used.values())
     for name in unexplained:
         if len(definers[name]) <= MAX_DEFINERS:
             for target in definers[name]:
                 if _may_mean(file, target, target.defines[name]):
                     used.setdefault(target, set()).add(name)
-    # By id, because the same stylesheet can be imported twice.
-    for target, names in {t.id: (t, names) for t, names in used.items()}.values():
+    for target, names in used.items():
         target.uses.update(names)
         imported = target in file.imported
         weight = (1 + len(names)) ** 0.5 * (1 if imported else _UNIMPORTED_WEIGHT)
         yield file.id, target.id, weight, imported
+
+
+def _narrowed_to_files(used: dict[_File, set[int]]) -> dict[_File, set[int]]:
+    """Of each imported Go package, keep the files whose exported names are used, if any are."""
+    exported = {
+        target: {name for name in names if target.defines[name][0].isupper()}
+        for target, names in used.items()
+    }
+    known = {folder_of(target.path) for target, names in exported.items() if names}
+    return {t: names for t, names in exported.items() if names or folder_of(t.path) not in known}
 
 
 def _may_mean(file: _File, target: _File, name: str) -> bool:

@@ -73,9 +73,11 @@ def map_lines(db: sqlite3.Connection) -> Iterator[str]:
         (MAP_FILES,),
     )
     for path, defines, used in rows:
-        yield f"{path}: {', '.join(_headline(json.loads(defines), json.loads(used)))}"
+        line = f"{path}: {', '.join(_headline(json.loads(defines), json.loads(used)))}"
+        if line.isprintable() and "<" not in line:  # A file's name must not pass for markup.
+            yield line
 
 
 def _headline(names: list[str], uses: dict[str, int]) -> list[str]:
-    shown = [name for name in names if name[0] != "_" and name.isprintable()] or names[:1]
+    shown = [name for name in names if name[0] != "_" and "<" not in name] or names[:1]
     return sorted(shown, key=lambda name: (-uses.get(name, 0), name.isupper()))[:MAP_NAMES]

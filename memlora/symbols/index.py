@@ -72,7 +72,9 @@ def _rebuilding(folder: str, work: Callable[[sqlite3.Connection], Answer]) -> An
     try:
         with contextlib.closing(database.open_for_writing(path)) as db:
             return work(db)
-    except sqlite3.DatabaseError:
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+            raise
         database.discard(folder)
     with contextlib.closing(database.open_for_writing(path)) as db:
         return work(db)

@@ -1,23 +1,8 @@
-"""The text that people and agents read for `skeleton` and `related`."""
+"""The text that people and agents read for `skeleton`."""
 
 from typing import Any
 
-from memlora.cli.output import TYPE_LABELS, count, printable
-from memlora.store.reading import SHORT_ID
-
-_RELATIONS = {
-    "target": "Files",
-    "imported_by": "Imported by",
-    "used_by": "Used by",
-    "imports": "Imports",
-    "uses": "Uses",
-}
-_TIES = {
-    "path": "names the path of {}",
-    "symbol": "names a symbol of {}",
-    "edit": "said as {} was edited",
-    "topic": "on the same topic",
-}
+from memlora.cli.output import count, printable
 
 
 def skeleton_text(entries: list[dict[str, Any]]) -> str:
@@ -28,19 +13,6 @@ def skeleton_text(entries: list[dict[str, Any]]) -> str:
         if entry["more_symbols"]:
             lines.append(f"  and {entry['more_symbols']} more")
     return printable("\n".join(lines)) or "No file matches."
-
-
-def related_text(result: dict[str, Any]) -> str:
-    lines = []
-    for relation, heading in _RELATIONS.items():
-        paths = [file["path"] for file in result["files"] if file["relation"] == relation]
-        if paths:
-            lines += [f"{heading}:", *(f"  {path}" for path in paths)]
-    if result["more_files"]:
-        lines.append(f"And {count(result['more_files'], 'more file')}; raise the limit for them.")
-    if result["memories"]:
-        lines += ["Recorded notes:", *map(_memory_line, result["memories"])]
-    return printable("\n".join(lines)) or "No file or memory is related."
 
 
 def _symbol_lines(symbols: list[dict[str, Any]]) -> list[str]:
@@ -58,10 +30,3 @@ def _symbol_lines(symbols: list[dict[str, Any]]) -> list[str]:
         lines.append(f"  {span:<9} {'  ' * len(around)}{symbol['signature']}{owner}")
         around.append(symbol)
     return lines
-
-
-def _memory_line(memory: dict[str, Any]) -> str:
-    tie = _TIES[memory["tie"]].format(memory["path"])
-    details = f"{memory['authority']}, {memory['said_at'][:10]}; {tie}"
-    text = " ".join(memory["text"].split())
-    return f"  [{memory['id'][:SHORT_ID]}] {TYPE_LABELS[memory['type']]}: {text} ({details})"

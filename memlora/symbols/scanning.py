@@ -35,9 +35,11 @@ def scan(db: sqlite3.Connection, root: str, checkpoint: Callable[[], None]) -> i
             db.execute("BEGIN IMMEDIATE")
             while gone:
                 _remove(db, gone.pop())
-            while stale and time.monotonic() < deadline:
+            while stale:
                 path = stale.pop()
                 indexed += _update(db, root, path, present[path])
+                if time.monotonic() >= deadline:
+                    break
         checkpoint()
     return indexed
 
@@ -108,14 +110,8 @@ def _add_content(db: sqlite3.Connection, file: int | None, path: str, content: b
         parts = (list(dict.fromkeys(defines)), imports(tree, content, language), symbols)
         db.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", (file, *map(json.dumps, parts)))
     names = " ".join(symbol.name for symbol in symbols).encode()
+    terms = map(vocabulary.pack_terms, (path.encode(), names, content))
     db.execute(
         "INSERT INTO words (file, path, names, body, identifiers) VALUES (?, ?, ?, ?, ?)",
-        (
-            file,
-            *(
-                vocabulary.pack_counts(vocabulary.term_counts(t))
-                for t in (path.encode(), names, content)
-            ),
-            vocabulary.pack(vocabulary.identifier_hashes(content)),
-        ),
+        (file, *terms, vocabulary.pack(vocabulary.identifier_hashes(content))),
     )

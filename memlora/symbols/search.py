@@ -16,7 +16,7 @@ from memlora.symbols.vocabulary import name_hash, term_counts
 FIELD_WEIGHTS = {"body": 1.0, "names": 0.4, "path": 0.7}
 IDENTIFIER_WEIGHT = 0.7
 DEFINITION_WEIGHT = 0.7
-TEST_WEIGHT = 0.85
+TEST_WEIGHT = 0.7
 PROSE_WEIGHT = 0.85  # for any file without symbols
 GRAPH_WEIGHT = 0.15
 SEED_FILES = 10
@@ -85,7 +85,9 @@ def _field_scores(db: sqlite3.Connection, field: str, wanted: list[int]) -> Scor
 def _identifier_scores(db: sqlite3.Connection, query: str, files: list[int]) -> Scores:
     """Favour files that use one of the query's identifiers exactly, and those that define it."""
     words = re.findall(r"\w+", query)
-    names = {word for word in words if len(words) == 1 or is_compound(word) or not word.isalpha()}
+    names = {word for word in words if is_compound(word) or not word.isalpha()}
+    if len(words) == 1:
+        names |= {words[0], words[0].capitalize()}
     if not names:
         return np.zeros(len(files))
     wanted = set(map(name_hash, names))

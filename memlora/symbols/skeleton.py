@@ -44,22 +44,23 @@ def best_files(db: sqlite3.Connection, target: Target, limit: int) -> dict[int, 
     return dict(rows.fetchall()[:limit])
 
 
+def indexed_file(db: sqlite3.Connection, path: str) -> tuple[int, str | None]:
+    """Return the file's id, or 0 if it has none, and why it was skipped if it was."""
+    query = "SELECT id, skipped FROM files WHERE path = ?1 COLLATE NOCASE ORDER BY path != ?1"
+    row = db.execute(query, (path,)).fetchone()
+    return (row[0], row[1]) if row else (0, "ignored or vendored")
+
+
 def _entries(db: sqlite3.Connection, target: Target, limit: int) -> list[Entry]:
     if target.file:
-        file = _indexed_file(db, target.file)
+        file, skipped = indexed_file(db, target.file)
+        if skipped:
+            raise MemloraError(f"{target.file} is not indexed ({skipped}). Open the file itself.")
         return [_entry(db, file, 1.0, _symbols(db, file))]
     return [
         _entry(db, file, score, _telling_symbols(db, file, target.query))
         for file, score in best_files(db, target, limit).items()
     ]
-
-
-def _indexed_file(db: sqlite3.Connection, path: str) -> int:
-    query = "SELECT id, skipped FROM files WHERE path = ?1 COLLATE NOCASE ORDER BY path != ?1"
-    file, skipped = db.execute(query, (path,)).fetchone() or (0, "ignored or vendored")
-    if skipped:
-        raise MemloraError(f"{path} is not indexed ({skipped}). Open the file itself.")
-    return int(file)
 
 
 def _symbols(db: sqlite3.Connection, file: int) -> list[Symbol]:
@@ -76,7 +77,7 @@ def _telling_symbols(db: sqlite3.Connection, file: int, query: str) -> list[Symb
     uses = json.loads(used[0])
     wanted = query_terms(query)
     texts = (f"{s.parent} {s.name} {s.signature}".encode() for s in symbols)
-    documents = [list(term_counts(text).elements()) for text in texts]
+    documents = [list(term_counts(text)) for text in texts]
     matches = bm25(documents, list(map(len, documents)), wanted)
 
     def merit(at: int) -> tuple[object, ...]:

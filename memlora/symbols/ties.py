@@ -20,10 +20,20 @@ BY_PATH, BY_SYMBOL, BY_EDIT = "path", "symbol", "edit"
 # A turn that changed more files than this was about none of them in particular.
 MAX_FILES_IN_A_TURN = 8
 MAX_NAMES = 500
+MIN_SHARED_TERMS = 2
 
 _PATHS = re.compile(r"[\w.@/\\-]+", re.A)
 _IDENTIFIERS = re.compile(r"(`?)(\w+)(\(\))?", re.A)
 _CURRENT = f"memories.status = '{kinds.CURRENT}' AND memories.type != '{kinds.RETRACTION}'"
+# What was said in the message that asked for an edit, or in the answer to it.
+_EDITS_AND_MEMORIES = f"""edits
+    JOIN statements ON statements.session = edits.session
+    JOIN messages AS said ON said.id = statements.source
+    JOIN memories ON memories.id = statements.memory
+    WHERE edits.prompt = CASE said.role WHEN 'user' THEN said.id ELSE said.prompt END
+    AND (SELECT count(*) FROM edits AS turn WHERE turn.prompt = edits.prompt)
+        <= {MAX_FILES_IN_A_TURN}
+    AND {_CURRENT}"""
 
 
 def tied_memories(db: sqlite3.Connection, project: Project, path: str) -> dict[str, str]:
@@ -46,6 +56,43 @@ def tied_memories(db: sqlite3.Connection, project: Project, path: str) -> dict[s
     for memory in _said_around_edits(db, project, relative):
         ties.setdefault(memory, BY_EDIT)
     return ties
+
+
+def tied_rules(db: sqlite3.Connection, project: Project, path: str, edit: str) -> list[sqlite3.Row]:
+    """Return the file's rules and dead ends that an edit with this text comes close to.
+
+    Either it mentions a symbol of the file that the memory names, or it shares words with a dead
+    end that was met in this file.
+    """
+    ties = tied_memories(db, project, path)
+    if not ties:
+        return []
+    rows = db.execute(
+        "SELECT * FROM memories WHERE id IN (SELECT value FROM json_each(?)) AND type IN (?, ?)",
+        (json.dumps(list(ties)), kinds.HARD, kinds.DEAD_END),
+    ).fetchall()
+    mentioned = {word for _, word, _ in _IDENTIFIERS.findall(edit)}
+    words = set(terms(edit)).difference(terms(path))
+
+    def is_close(memory: sqlite3.Row) -> bool:
+        if ties[memory["id"]] == BY_SYMBOL:
+            return not mentioned.isdisjoint(identifiers_in(memory["text"]))
+        shared = words.intersection(terms(memory["text"]))
+        return memory["type"] == kinds.DEAD_END and len(shared) >= MIN_SHARED_TERMS
+
+    return list(filter(is_close, rows))
+
+
+def files_edited_with(db: sqlite3.Connection, project: Project, memories: list[str]) -> list[str]:
+    """Return the files that were edited as these memories were said, the latest first."""
+    rows = db.execute(
+        f"""SELECT edits.path FROM {_EDITS_AND_MEMORIES}
+        AND statements.memory IN (SELECT value FROM json_each(?)) ORDER BY edits.at DESC""",
+        (json.dumps(memories),),
+    )
+    roots = _roots(db, project)
+    inside = ((path_in_checkout(root, row[0]) for root in roots) for row in rows)
+    return [path for spellings in inside if (path := next(filter(None, spellings), None))]
 
 
 def paths_in(text: str) -> list[str]:
@@ -93,18 +140,17 @@ def _mentioning(db: sqlite3.Connection, names: list[str]) -> list[sqlite3.Row]:
 
 
 def _said_around_edits(db: sqlite3.Connection, project: Project, path: str) -> list[str]:
-    """Return what was said in the message that asked for an edit, or in the answer to it."""
-    roots = {project.root, project.main, *(row[0] for row in db.execute("SELECT path FROM roots"))}
-    spellings = [path, *(os.path.join(root, *path.split("/")) for root in roots)]
+    spellings = [os.path.join(root, *path.split("/")) for root in _roots(db, project)]
     rows = db.execute(
-        f"""SELECT DISTINCT memories.id FROM edits
-        CROSS JOIN statements ON statements.session = edits.session
-        CROSS JOIN messages AS said ON said.id = statements.source
-        CROSS JOIN memories ON memories.id = statements.memory
-        WHERE edits.path IN (SELECT value FROM json_each(?)) AND {_CURRENT}
-            AND edits.prompt = CASE said.role WHEN 'user' THEN said.id ELSE said.prompt END
-            AND (SELECT count(*) FROM edits AS turn WHERE turn.prompt = edits.prompt) <= ?
+        f"""SELECT DISTINCT memories.id FROM {_EDITS_AND_MEMORIES}
+        AND edits.path IN (SELECT value FROM json_each(?))
         ORDER BY memories.said_at DESC, memories.id""",
-        (json.dumps(spellings), MAX_FILES_IN_A_TURN),
+        (json.dumps([path, *spellings]),),
     )
     return [row[0] for row in rows]
+
+
+def _roots(db: sqlite3.Connection, project: Project) -> list[str]:
+    """Return every checkout that an edit may have been made in, nested ones first."""
+    roots = {project.root, project.main, *(row[0] for row in db.execute("SELECT path FROM roots"))}
+    return sorted(roots, reverse=True)

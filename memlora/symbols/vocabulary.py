@@ -5,7 +5,6 @@ import zlib
 from array import array
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
 
 from memlora.words import terms
 
@@ -25,21 +24,26 @@ def name_hash(name: str) -> int:
     return zlib.crc32(name.encode(errors="replace"))
 
 
-def term_counts(text: bytes) -> Counter[int]:
-    return Counter(chain.from_iterable(map(_term_hashes, text.translate(_LETTERS).split())))
+def term_counts(text: bytes) -> dict[int, int]:
+    counts: dict[int, int] = {}
+    for word, times in Counter(text.translate(_LETTERS).split()).items():
+        for term in _term_hashes(word):
+            counts[term] = counts.get(term, 0) + times
+    return counts
 
 
 def identifier_hashes(text: bytes) -> set[int]:
     """Return the `name_hash` of each whole identifier."""
-    return set(map(zlib.crc32, text.translate(_IDENTIFIER_BYTES).split()))
+    return set(map(zlib.crc32, set(text.translate(_IDENTIFIER_BYTES).split())))
 
 
 def pack(numbers: Iterable[int]) -> bytes:
-    return array("I", numbers).tobytes()
+    return array("I", list(numbers)).tobytes()
 
 
-def pack_counts(counts: Counter[int]) -> bytes:
-    """Return all the hashes, followed by their counts."""
+def pack_terms(text: bytes) -> bytes:
+    """Return the hashes of all the text's terms, followed by their counts."""
+    counts = term_counts(text)
     return pack(counts) + pack(counts.values())
 
 

@@ -74,8 +74,10 @@ class _Walk:
         if name:
             kind = "method" if kind == "function" and parent else kind
             self._add(node, name, kind, parent, self._header(node, body, kind))
-        if body and kind in SCOPES:
-            self.visit(body, parent if kind == MODULE else name or parent, depth)
+        if kind == MODULE:  # C#'s `namespace X;` has members, but no body.
+            self.visit(body or node, parent, depth)
+        elif body and kind in SCOPES:
+            self.visit(body, name or parent, depth)
 
     def _define_value(self, node: Node, kind: str, parent: str, depth: int) -> None:
         """Note a name that is given a value; the value itself is never kept."""
@@ -125,7 +127,7 @@ class _Walk:
             header = _COMMENT.sub("", header)
             header = " ".join(header.split()).replace("( ", "(").replace(", )", ")")
         if body is None and kind != "function" and kind != "method":
-            header = header.partition("{")[0]
+            header = header.partition("{")[0].partition(";")[0]
         if self._family == "ruby":
             header = header.removesuffix(" end")
         header = header.rstrip(" \t:;=>" if header.endswith("=> ") else " \t:;=")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 MODULE = "module"  # A namespace: what it holds is still at the top level.
 # Kinds whose bodies are searched for members. Other bodies are never entered.
-SCOPES = frozenset(("class", "struct", "interface", "trait", "impl", "enum", MODULE))
+SCOPES = frozenset(("class", "struct", "interface", "trait", "impl", "enum"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import time
 from collections.abc import Iterator
 
 import tree_sitter
@@ -9,9 +10,22 @@ from tree_sitter import Node
 
 from memlora.symbols.parsing.languages import Language
 
+MAX_PARSE_SECONDS = 3
+CHUNK_BYTES = 2048
+
 
 def parse(language: Language, source: bytes) -> Node:
-    return _parser(language).parse(source).root_node
+    """Some broken input takes quadratic time, so the file is cut off when time runs out."""
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
+    served = 0
+
+    def read(start: int, _: object) -> bytes:
+        nonlocal served
+        if time.thread_time() < deadline:
+            served = max(served, start + CHUNK_BYTES)
+        return source[start : min(start + CHUNK_BYTES, served)]
+
+    return tree_sitter.Parser(grammar(language)).parse(read).root_node
 
 
 def text(node: Node | None) -> str:
@@ -34,7 +48,6 @@ def nodes_with_keyword(root: Node, source: bytes, keyword: bytes) -> Iterator[No
 
 
 @functools.cache
-def _parser(language: Language) -> tree_sitter.Parser:
+def grammar(language: Language) -> tree_sitter.Language:
     module, function = language.grammar
-    grammar = getattr(importlib.import_module(module), function)()
-    return tree_sitter.Parser(tree_sitter.Language(grammar))
+    return tree_sitter.Language(getattr(importlib.import_module(module), function)())

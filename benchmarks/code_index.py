@@ -1,0 +1,93 @@
+"""The cost of indexing, against that of only parsing the same files.
+
+    python -m benchmarks.code_index [FOLDER]
+
+FOLDER, by default Python's standard library, is copied into a new git repository.
+"""
+
+import argparse
+import json
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+import igraph  # noqa: F401 - loaded before the clock starts, as the parsers are
+import tree_sitter
+
+from memlora.project import Project
+from memlora.symbols.check import check_symbols
+from memlora.symbols.index import consult, refresh
+from memlora.symbols.parsing.languages import language_of
+from memlora.symbols.parsing.trees import grammar
+from memlora.symbols.vocabulary import _term_hashes
+
+PARSED = "SELECT path FROM files JOIN outlines ON file = id"
+
+
+def cpu_seconds(work):
+    """Processor time, git's included; unlike the clock, it ignores what else the machine runs."""
+
+    def used():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    start = used()
+    work()
+    return used() - start
+
+
+def parse_only(root, paths):
+    for path in paths:
+        tree_sitter.Parser(grammar(language_of(path))).parse((root / path).read_bytes())
+
+
+def measure_once(project):
+    root = Path(project.root)
+    shutil.rmtree(project.path("code"), ignore_errors=True)
+    _term_hashes.cache_clear()
+    full = cpu_seconds(lambda: refresh(project, project.root))
+    unchanged = cpu_seconds(lambda: refresh(project, project.root))
+    paths = consult(project, lambda db: [path for (path,) in db.execute(PARSED)])
+    parsing = cpu_seconds(lambda: parse_only(root, paths))
+    with (root / min(paths)).open("a") as file:
+        file.write("\n")
+    one_edit = cpu_seconds(lambda: refresh(project, project.root))
+    return {
+        "parsed_files": len(paths),
+        "parsing_seconds": parsing,
+        "full_seconds": full,
+        "full_to_parsing": full / parsing,
+        "unchanged_to_full": unchanged / full,
+        "one_edit_to_full": one_edit / full,
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", nargs="?", default=sysconfig.get_path("stdlib"))
+    parser.add_argument("--runs", type=int, default=3, help="each figure is the median")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["MEMLORA_HOME"] = str(Path(scratch, "home"))
+        root = Path(scratch, "code").resolve()
+        left_out = shutil.ignore_patterns("site-packages", "__pycache__", ".git")
+        shutil.copytree(options.folder, root, symlinks=True, ignore=left_out)
+        subprocess.run(["git", "init", "-q", root], check=True)
+        project = Project(str(root), str(root), "benchmark")
+        runs = [measure_once(project) for _ in range(options.runs)]
+        report = {key: round(statistics.median(run[key] for run in runs), 3) for key in runs[0]}
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        report["peak_megabytes"] = round(peak / (1e6 if sys.platform == "darwin" else 1e3))
+        report["index"] = check_symbols(project).detail
+    print(json.dumps(report, indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -12,17 +12,16 @@ from pathlib import Path
 
 from memlora.retrieval import analysis
 
-COMMONEST_TOKENS = 13_000
 MIN_FILES = 5
 HEADER = """\
-# Written by training/everyday_words.py: the commonest whole words in the vocabulary of
+# Written by training/everyday_words.py: the whole words in the vocabulary of
 # all-MiniLM-L6-v2 (Apache-2.0), and words in the comments of several of CPython's own modules.
 """
 
 
 def english(models: Path) -> set[str]:
     vocabulary = json.loads((models / "tokenizer.json").read_bytes())["model"]["vocab"]
-    return {word for word, rank in vocabulary.items() if rank < COMMONEST_TOKENS}
+    return set(vocabulary)
 
 
 def programming() -> set[str]:

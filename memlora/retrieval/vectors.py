@@ -4,15 +4,11 @@ import sqlite3
 
 import numpy as np
 
-from memlora.models.encoder import DIMENSIONS, Encoder, Floats
+from memlora.models.encoder import DIMENSIONS, Encoder
 from memlora.retrieval.memories import Neighbours
 
 # Unrelated sentences score about 0.1 with this encoder.
 MIN_SIMILARITY = 0.3
-
-
-def packed(vector: Floats) -> bytes:
-    return vector.astype("<f2").tobytes()
 
 
 def is_readable(text: str) -> bool:
@@ -27,7 +23,7 @@ def neighbours_by(encoder: Encoder) -> Neighbours:
         rows = db.execute("SELECT seq, vector FROM memory_vectors").fetchall()
         if not rows or not is_readable(text):
             return []
-        vectors = np.frombuffer(b"".join(row["vector"] for row in rows), "<f2")
+        vectors = np.frombuffer(b"".join(row["vector"] for row in rows), np.int8)
         matrix = vectors.reshape(-1, DIMENSIONS).astype(np.float32)
         query = encoder.embed([text])[0]
         matches = search(

@@ -4,7 +4,7 @@ import math
 import sqlite3
 
 from memlora import kinds
-from memlora.retrieval.analysis.dead_ends import dead_end_bans
+from memlora.retrieval.analysis.dead_ends import dead_end_bans, tells_of_a_failure
 from memlora.retrieval.analysis.related import describe
 from memlora.retrieval.analysis.rules import rule_bans
 from memlora.retrieval.guard.bans import rank_of, triggers
@@ -71,7 +71,8 @@ def _add(db: sqlite3.Connection, memory: sqlite3.Row) -> None:
         " VALUES (?, ?, ?, '', ?, ?)",
         (memory["seq"], own, related, tag, names),
     )
-    analyse = dead_end_bans if memory["type"] == kinds.DEAD_END else rule_bans
+    is_dead_end = memory["type"] == kinds.DEAD_END or tells_of_a_failure(memory["text"])
+    analyse = dead_end_bans if is_dead_end else rule_bans
     for ban in analyse(memory["text"]):
         added = db.execute("INSERT INTO bans VALUES (NULL, ?, ?)", (memory["seq"], ban.dumps()))
         db.executemany(

@@ -35,6 +35,7 @@ class Lexicon:
         self.in_code: dict[str, list[str]] = {}
         self.kinds: dict[str, list[str]] = {}
         self.rules_out: dict[str, list[str]] = {}
+        self.tools: set[str] = set()
         for names, looks in _entries("concepts.txt"):
             _file(self.synonyms, names, names)
             _file(self.in_code, names, names + looks)
@@ -43,6 +44,7 @@ class Lexicon:
                 names[0] = names[0][1:]
                 for member in members:
                     _file(self.rules_out, [member], [name for name in members if name != member])
+            self.tools.update(members)
             _file(self.kinds, members, names)
             _file(self.in_code, names, members)
         for names, banned in _entries("opposites.txt"):
@@ -55,18 +57,14 @@ def lexicon() -> Lexicon:
     return Lexicon()
 
 
-def everyday_words() -> list[str]:
-    """Return the words of ordinary English and of any program's comments."""
-    return list(_lines("everyday.txt"))
-
-
 def is_everyday(word: str) -> bool:
-    return stem(word) in _everyday_stems()
+    """Tell whether a word belongs to ordinary English or to any program's comments."""
+    return not _everyday_words().isdisjoint((word, stem(word), stem(word) + "e"))
 
 
 @cache
-def _everyday_stems() -> frozenset[str]:
-    return frozenset(map(stem, everyday_words()))
+def _everyday_words() -> frozenset[str]:
+    return frozenset(_lines("everyday.txt"))
 
 
 def _file(index: dict[str, list[str]], names: list[str], phrases: list[str]) -> None:

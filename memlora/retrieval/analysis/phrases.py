@@ -26,14 +26,15 @@ _VAGUE = frozenset(
         appear application approach based belong bring btw call case circumstance code codebase
         come contain create data detail direct directly directory dir else enable end entire even
         ever everything everywhere exist existing field file first folder form get give go goes got
-        hand happen hold import include info information initially install introduce itself keep
+        hand happen hold import include idea info information initially introduce itself keep
         kind leave library live longer made make manually may module more much must need never new
         nothing one only originally other own pass period place plain project pull put reach real
-        really record reintroduce rely repo repository rule run said save shall simple single
+        really prototype record reintroduce rely repo repository rule run said save shall simple single
         something sort start statement stay still store stuff such take thing time try turn type
-        use used using value way whatever whole work write written""".split(),  # noqa: SIM905
+        use used using version value way whatever whole work write written""".split(),  # noqa: SIM905
     )
 )
+_KEYWORDS = frozenset("eval exec goto noqa sudo unsafe unwrap var".split())  # noqa: SIM905
 _DERIVATIONS = (("ation", "ate"), ("ation", ""), ("ion", ""), ("ion", "e"), ("ment", ""))
 
 
@@ -62,7 +63,11 @@ def phrases(text: str) -> list[Phrase]:
 
 def word(token: str) -> Word | None:
     filed, bare = key(token), token.strip("`")
-    if not filed or (filed in _VAGUE and token.isalpha()) or token.replace(".", "").isdigit():
+    if (
+        not filed
+        or (filed in _VAGUE and token.isalpha() and token[1:] == token[1:].lower())
+        or token.replace(".", "").isdigit()
+    ):
         return None
     looks = lexicon().in_code.get(filed, [])
     spellings = [bare, *looks, *_derived(bare.lower())]
@@ -74,11 +79,16 @@ def word(token: str) -> Word | None:
 
 def is_name(token: str) -> bool:
     """Tell a tool, flag, path or identifier from a word."""
-    if is_cjk(token) or " " in token.strip("`"):
+    if is_cjk(token) or " " in token:
         return token[0] == "`"
-    if token[0].isalpha() and token.replace("-", "").isalpha() and token[1:] == token[1:].lower():
-        return not all(map(is_everyday, words(token)))
-    return not (token.isalpha() and token.isupper() and is_everyday(token.lower()))
+    if token.lower() in _KEYWORDS:
+        return True
+    if not token[0].isalpha() or not token.replace("-", "").isalpha():
+        return True
+    if token.islower() or token.isupper():
+        is_kind = key(token) in lexicon().in_code and token.lower() not in lexicon().tools
+        return not is_kind and not all(map(is_everyday, words(token)))
+    return token.lower() not in STOP_WORDS and not token.removesuffix("s").isupper()
 
 
 def _trimmed(token: str) -> list[str]:
@@ -117,7 +127,7 @@ def _segmented(run: str) -> list[str]:
         known = (text for text in candidates if text in lexicon().known or text in _EITHER)
         found.append(next(known, run[at]))
         at += len(found[-1])
-    return [token for token in found if token not in "的の"]
+    return [token for token in found if token != "的"]
 
 
 def _is_unknown_cjk(token: str) -> bool:

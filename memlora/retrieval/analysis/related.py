@@ -1,5 +1,6 @@
 """Terms that a memory does not hold but that a question about it might."""
 
+from memlora.retrieval.analysis.clauses import without_sentence_case
 from memlora.retrieval.analysis.lexicon import key, lexicon
 from memlora.retrieval.analysis.phrases import is_name, tokens
 from memlora.retrieval.guard.statements import joined
@@ -9,7 +10,7 @@ from memlora.words import terms, words
 def describe(text: str) -> tuple[list[str], list[str], list[str]]:
     """Return the text's own terms, their synonyms and kinds, and the terms that are names."""
     own, related, names = terms(text), [], []
-    for token in tokens(text):
+    for token in tokens(without_sentence_case(text)):
         pieces = words(token)
         for filed in dict.fromkeys((key(token), *map(key, pieces))):
             phrases = lexicon().synonyms.get(filed, []) + lexicon().kinds.get(filed, [])

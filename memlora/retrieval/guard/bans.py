@@ -12,21 +12,12 @@ Phrase = list[list[Word]]  # options of which any one is enough, each a run of w
 
 
 class Ban:
-    """All of `phrases` make a breach, and `scope` makes it surer.
-
-    A sign in `unless` lifts the ban; one in `remedies` suggests that the rule was heeded.
-    """
+    """All of `phrases` make a breach, `scope` makes it surer, and any sign in `unless` lifts it."""
 
     def __init__(
-        self,
-        phrases: list[Phrase],
-        scope: list[Phrase],
-        unless: list[str],
-        act: str = "",
-        remedies: list[str] | None = None,
+        self, phrases: list[Phrase], scope: list[Phrase], unless: list[str], act: str = ""
     ) -> None:
         self.phrases, self.scope, self.unless, self.act = phrases, scope, unless, act
-        self.remedies = remedies or []
 
     def dumps(self) -> str:
         return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":"))

@@ -69,45 +69,46 @@ def _judge_statement(ban: Ban, statement: Statement, reading: Reading, at: int) 
         return CLEAR
     around = here | reading.nearby(at)
     anywhere = around | reading.elsewhere()
-    found = [_found(phrase, here, anywhere) for phrase in ban.phrases]
     if not any(_found(phrase, statement.added, anywhere) for phrase in ban.phrases):
         return CLEAR
-    invoked = statement.invokes()
-    strength = sum(_strength(words, invoked) for words in found)
-    if ban.act == RETRIES:
-        return _judge_retry(ban, statement, strength, anywhere)
+    found = [_found(phrase, here, anywhere) for phrase in ban.phrases]
+    strength = sum(_strength(words, statement.invokes()) for words in found)
     missed = [phrase for phrase, words in zip(ban.phrases, found, strict=True) if not words]
+    if ban.act == RETRIES:
+        return _judge_retry(ban, statement, reading, strength, anywhere)
+    if ban.act == RUNS:
+        return CLEAR if missed else BREACH if COMMAND in statement.whole else SUSPECT
     if missed:
-        verdict = _judge_partial(missed, strength, around, anywhere)
-    else:
-        in_scope = all(_found(phrase, anywhere) for phrase in ban.scope)
-        verdict = BREACH if strength >= NAME + (not in_scope) else int(strength >= CONCEPT)
-    if _any_sign(ban.remedies, statement.whole) and strength < 2 * NAME:
-        verdict -= 1
-    if ban.act == RUNS and COMMAND not in statement.whole:
-        verdict = min(verdict, SUSPECT)
-    return max(verdict, CLEAR)
+        return _judge_partial(ban, missed, strength, around, anywhere)
+    in_scope = all(_found(phrase, anywhere) for phrase in ban.scope)
+    return BREACH if strength >= NAME + (not in_scope) else int(strength >= CONCEPT)
 
 
 def _judge_partial(
-    missed: list[Phrase], strength: int, around: set[str], anywhere: set[str]
+    ban: Ban, missed: list[Phrase], strength: int, around: set[str], anywhere: set[str]
 ) -> int:
     """A missing name or concept clears the change; a missing plain word may just be unspelled."""
-    if all(_found(phrase, around) for phrase in missed):
-        return BREACH if strength > NAME else int(strength >= CONCEPT)
+    if strength < CONCEPT:
+        return CLEAR
+    has_name = NAME in map(rank_of, ban.phrases)
+    if has_name and all(_found(phrase, around) for phrase in missed):
+        return BREACH
     absent = [phrase for phrase in missed if not _found(phrase, anywhere)]
     if not absent:
-        return int(strength >= NAME)
+        return int(has_name)
     return int(len(absent) == 1 and rank_of(absent[0]) == PLAIN and strength >= NAME)
 
 
-def _judge_retry(ban: Ban, statement: Statement, strength: int, anywhere: set[str]) -> int:
-    same_purpose = any(_found(phrase, anywhere) for phrase in ban.scope)
-    if strength >= NAME:
-        return BREACH if same_purpose or not ban.scope or statement.brings_in() else SUSPECT
-    if same_purpose:
-        return BREACH if strength >= CONCEPT else SUSPECT
-    return int(strength >= CONCEPT and not ban.scope)
+def _judge_retry(
+    ban: Ban, statement: Statement, reading: Reading, strength: int, anywhere: set[str]
+) -> int:
+    if any(_found(phrase, anywhere) for phrase in ban.scope):
+        return BREACH if strength >= NAME else SUSPECT
+    if strength >= NAME and (not ban.scope or statement.brings_in()):
+        return BREACH
+    if strength < CONCEPT or _found(ban.phrases[0], reading.had()):
+        return CLEAR
+    return int(strength >= NAME or not ban.scope)
 
 
 def _strength(found: list[Word], invoked: set[str]) -> int:

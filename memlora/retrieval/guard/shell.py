@@ -53,6 +53,8 @@ def shell_changes(script: str, folder: str) -> list[Change]:
     run: list[str] = []
     for command in _commands(script[:MAX_FILE_CHARS])[:MAX_COMMANDS]:
         program, arguments = _program(command.words)
+        if program == "git" and arguments[:1] in (["rm"], ["mv"]):
+            program, *arguments = arguments
         if program == "cd" and arguments:
             folder = os.path.join(folder, os.path.expanduser(arguments[0]))
         elif program == "apply_patch":
@@ -108,8 +110,6 @@ def _program(words: list[str]) -> tuple[str, list[str]]:
 def _file_changes(
     program: str, arguments: list[str], command: _Command, folder: str
 ) -> list[Change]:
-    if program == "git" and arguments[:1] in (["rm"], ["mv"]):
-        program, *arguments = arguments
     operands = [word for word in arguments if word and not word.startswith("-")]
     paths = [os.path.join(folder, os.path.expanduser(word)) for word in operands]
     if program in ("rm", "rmdir", "unlink"):

@@ -10,6 +10,7 @@ MAX_STATEMENTS = 3_000
 MAX_LINE_CHARS = 1_000
 MAX_STATEMENT_LINES = 8
 MAX_REMARK_CHARS = 4_000
+MAX_HISTORY_CHARS = 20_000
 NEARBY_STATEMENTS = 3
 LONGEST_TERM = 3
 
@@ -17,6 +18,7 @@ LONGEST_TERM = 3
 INSTALLS, IMPORTS, COMMAND = "@install", "@import", "@command"
 
 _SHAPES = (
+    ("@any", "any", r"(?::|<|\bas) ?any\b(?!\()"),
     ("@bang", "!", r"[\w)\]]!(?![=(\[{\w\"'])"),
     ("@hex", "#", r"#[0-9a-fA-F]{3,8}\b"),
     ("@star", "*", r"(?i)(?:select |import |[\"'.:])\*(?!\*)"),
@@ -94,6 +96,7 @@ class Reading:
         self.statements = self._statements(self._groups, set(self._before))
         self.terms = self.place.union(*(found.added for found in self.statements.values()))
         self._elsewhere: set[str] | None = None
+        self._had: set[str] | None = None
         self._removed: list[Statement] | None = None
 
     def nearby(self, at: int) -> set[str]:
@@ -106,6 +109,12 @@ class Reading:
             head = " ".join(self._after)[:MAX_REMARK_CHARS]
             self._elsewhere = code_terms(f"{head} {self._remarks[:MAX_REMARK_CHARS]}")
         return self._elsewhere
+
+    def had(self) -> set[str]:
+        """Return the terms that the file held before."""
+        if self._had is None:
+            self._had = code_terms(" ".join(self._before)[:MAX_HISTORY_CHARS])
+        return self._had
 
     def removed(self) -> list[Statement]:
         if self._removed is None:

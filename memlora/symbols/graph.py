@@ -15,7 +15,7 @@ from memlora.symbols.vocabulary import name_hash
 # A name that more files define says nothing about which of them is meant.
 MAX_DEFINERS = 3
 # These can use another file's names only by importing, if only through a third file.
-_MUST_IMPORT = ("python", "script", "rust", "go")
+_MUST_IMPORT = ("python", "script", "rust")
 _UNIMPORTED_WEIGHT = 0.5
 
 
@@ -114,12 +114,7 @@ def _narrowed_to_files(used: dict[_File, set[int]]) -> dict[_File, set[int]]:
 
 def _may_mean(file: _File, target: _File, name: str) -> bool:
     """Whether a mention of a name can be taken as a use of a file that is not imported."""
-    if file.family == "go":
-        return len(name) > 2
-    if file.family in _MUST_IMPORT:
-        return any(target in middle.imported for middle in file.imported) and _stands_out(name)
-    return _stands_out(name)
-
-
-def _stands_out(name: str) -> bool:
-    return is_compound(name) or (name.istitle() and len(name) > 2)
+    stands_out = is_compound(name) or (name.istitle() and len(name) > 2)
+    if stands_out and file.family in _MUST_IMPORT:
+        return any(target in middle.imported for middle in file.imported)
+    return stands_out

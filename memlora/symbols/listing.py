@@ -94,14 +94,17 @@ def _walk(root: str, prefix: str, rules: list[tuple[str, GitIgnoreSpec]]) -> Ite
 
 
 def _read_rules(path: str) -> GitIgnoreSpec:
-    patterns = []
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        for line in file.read().splitlines():
-            try:
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
-            except ValueError:
-                continue  # Git passes over a malformed pattern too.
-    return GitIgnoreSpec(patterns)
+        return GitIgnoreSpec.from_lines(list(filter(_is_valid, file.read().splitlines())))
+
+
+def _is_valid(pattern: str) -> bool:
+    """Git passes over a malformed pattern, where `pathspec` would refuse the whole file."""
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except ValueError:
+        return False
+    return True
 
 
 def _is_ignored(path: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:

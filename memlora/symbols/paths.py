@@ -19,7 +19,7 @@ def index_folder(project: Project, root: str | None = None) -> str:
 
 def path_in_checkout(root: str, path: str) -> str | None:
     """Return the index's name for an absolute or root-relative path; None if it is outside."""
-    if "\0" in path:
+    if not path.isprintable():
         return None
     real = os.path.realpath(os.path.join(root, path))
     inside = os.path.join(root, "")

@@ -44,7 +44,8 @@ def rank_for_query(db: sqlite3.Connection, query: str) -> dict[int, float]:
     ]
     scores /= scores.max()
     scores += GRAPH_WEIGHT * _closeness(db, files, scores) * (scores > 0)
-    order = sorted(np.flatnonzero(scores), key=lambda at: (-round(scores[at], 6), rows[at][1]))
+    scores = scores.round(6)
+    order = sorted(np.flatnonzero(scores), key=lambda at: (-scores[at], rows[at][1]))
     return {files[at]: float(scores[at]) for at in order}
 
 

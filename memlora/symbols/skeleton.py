@@ -84,7 +84,8 @@ def _telling_symbols(db: sqlite3.Connection, file: int, query: str) -> list[Symb
         name, kind, *_, parent = symbols[at]
         is_minor = kind in ("variable", "constant", "module")
         times_used = 0 if parent else uses.get(name, 0)
-        return name != query, -matches[at], -times_used, name[0] == "_", is_minor, bool(parent)
+        match = matches[at] / 2 if is_minor else matches[at]
+        return name != query, -match, -times_used, name[0] == "_", is_minor, bool(parent)
 
     return [symbols[at] for at in sorted(sorted(range(len(symbols)), key=merit)[:SYMBOLS_PER_FILE])]
 

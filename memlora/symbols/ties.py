@@ -4,6 +4,7 @@ Ties are worked out when asked for, so they follow both the memories and the cod
 """
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -21,6 +22,9 @@ BY_PATH, BY_SYMBOL, BY_EDIT = "path", "symbol", "edit"
 MAX_FILES_IN_A_TURN = 8
 MAX_NAMES = 500
 MIN_SHARED_TERMS = 2
+MAX_ADDED_CHARACTERS = 20_000
+
+_Definition = tuple[str, int, int]  # a name, and its first and last lines
 
 _PATHS = re.compile(r"[\w.@/\\-]+", re.A)
 _IDENTIFIERS = re.compile(r"(`?)(\w+)(\(\))?", re.A)
@@ -42,43 +46,36 @@ def tied_memories(db: sqlite3.Connection, project: Project, path: str) -> dict[s
     The path is absolute or relative to the checkout; the file need not exist.
     """
     relative = path_in_checkout(project.root, path)
-    if not relative or not relative.isprintable():
+    if not relative:
         return {}
-    names = _defined_names(project, relative)
-    ties = {}
-    candidates = _mentioning(db, [*relative.split("/"), *names])
-    for memory, text in candidates:
-        if any(_means(mention, relative, project.root) for mention in paths_in(text)):
-            ties[memory] = BY_PATH
-    for memory, text in candidates:
-        if not names.isdisjoint(identifiers_in(text)):
-            ties.setdefault(memory, BY_SYMBOL)
-    for memory in _said_around_edits(db, project, relative):
-        ties.setdefault(memory, BY_EDIT)
-    return ties
+    names = {name for name, _, _ in _definitions(project, relative)[:MAX_NAMES]}
+    return _ties(db, project, relative, names)
 
 
-def tied_rules(db: sqlite3.Connection, project: Project, path: str, edit: str) -> list[sqlite3.Row]:
-    """Return the file's rules and dead ends that an edit with this text comes close to.
+def tied_to_edit(
+    db: sqlite3.Connection, project: Project, path: str, before: str, after: str
+) -> list[sqlite3.Row]:
+    """Return the memories that an edit of a file comes close to.
 
-    Either it mentions a symbol of the file that the memory names, or it shares words with a dead
-    end that was met in this file.
+    Either it touches a definition that the memory names, or it adds the words of a dead end that
+    was met in this file.
     """
-    ties = tied_memories(db, project, path)
-    if not ties:
+    relative = path_in_checkout(project.root, path)
+    if not relative:
         return []
-    rows = db.execute(
-        "SELECT * FROM memories WHERE id IN (SELECT value FROM json_each(?)) AND type IN (?, ?)",
-        (json.dumps(list(ties)), kinds.HARD, kinds.DEAD_END),
-    ).fetchall()
-    mentioned = {word for _, word, _ in _IDENTIFIERS.findall(edit)}
-    words = set(terms(edit)).difference(terms(path))
+    old_lines, new_lines = before.split("\n"), after.split("\n")
+    touched = _touched(_definitions(project, relative), old_lines, new_lines)
+    ties = _ties(db, project, relative, set(touched[:MAX_NAMES]))
+    query = "SELECT * FROM memories WHERE id IN (SELECT value FROM json_each(?))"
+    rows = db.execute(query, (json.dumps(list(ties)),))
 
     def is_close(memory: sqlite3.Row) -> bool:
-        if ties[memory["id"]] == BY_SYMBOL:
-            return not mentioned.isdisjoint(identifiers_in(memory["text"]))
-        shared = words.intersection(terms(memory["text"]))
-        return memory["type"] == kinds.DEAD_END and len(shared) >= MIN_SHARED_TERMS
+        if not _identifiers_in(memory["text"]).isdisjoint(touched):
+            return True
+        if memory["type"] != kinds.DEAD_END:
+            return False
+        added = terms("\n".join(sorted(set(new_lines) - set(old_lines)))[:MAX_ADDED_CHARACTERS])
+        return len(set(added).intersection(terms(memory["text"]))) >= MIN_SHARED_TERMS
 
     return list(filter(is_close, rows))
 
@@ -95,7 +92,7 @@ def files_edited_with(db: sqlite3.Connection, project: Project, memories: list[s
     return [path for spellings in inside if (path := next(filter(None, spellings), None))]
 
 
-def paths_in(text: str) -> list[str]:
+def _paths_in(text: str) -> list[str]:
     """Return the words that could be paths."""
     words = (
         word.replace("\\", "/").rstrip(".").removeprefix("./") for word in _PATHS.findall(text)
@@ -103,7 +100,7 @@ def paths_in(text: str) -> list[str]:
     return [word for word in words if "/" in word or "." in word or word.endswith("file")]
 
 
-def identifiers_in(text: str) -> set[str]:
+def _identifiers_in(text: str) -> set[str]:
     """Return the words that are written as code: compound, in backticks, or called."""
     found = _IDENTIFIERS.findall(text)
     return {word for tick, word, call in found if tick or call or is_compound(word)}
@@ -116,14 +113,43 @@ def _means(mention: str, path: str, root: str) -> bool:
     return whole.endswith(part) or ("/" in mention and part in whole)
 
 
-def _defined_names(project: Project, path: str) -> set[str]:
+def _ties(db: sqlite3.Connection, project: Project, path: str, names: set[str]) -> dict[str, str]:
+    ties = {}
+    candidates = _mentioning(db, [*path.split("/"), *names])
+    for memory, text in candidates:
+        if any(_means(mention, path, project.root) for mention in _paths_in(text)):
+            ties[memory] = BY_PATH
+    for memory, text in candidates:
+        if not names.isdisjoint(_identifiers_in(text)):
+            ties.setdefault(memory, BY_SYMBOL)
+    for memory in _said_around_edits(db, project, path):
+        ties.setdefault(memory, BY_EDIT)
+    return ties
+
+
+def _definitions(project: Project, path: str) -> list[_Definition]:
     query = "SELECT symbols FROM outlines JOIN files ON file = id WHERE path = ?"
     try:
         with contextlib.closing(open_for_reading(index_folder(project))) as index:
             row = index.execute(query, (path,)).fetchone()
     except (OSError, sqlite3.DatabaseError):
-        return set()  # Paths and edits tie memories without an index.
-    return {symbol[0] for symbol in json.loads(row[0])[:MAX_NAMES]} if row else set()
+        return []  # Paths and edits tie memories without an index.
+    symbols = json.loads(row[0]) if row else []
+    return [(name, first, last) for name, _, _, first, last, _ in symbols]
+
+
+def _touched(definitions: list[_Definition], old: list[str], new: list[str]) -> list[str]:
+    """Return the defined names that a removed line holds, or that enclose the first change."""
+    same = itertools.takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))
+    changed = len(list(same)) + 1
+    removed = {word for _, word, _ in _IDENTIFIERS.findall("\n".join(set(old) - set(new)))}
+    return [
+        name
+        for name, first, last in definitions
+        # The index may be a turn behind, so its lines count only if the name is still there.
+        if name in removed
+        or (first <= changed <= last and name in " ".join(old[first - 1 : first + 2]))
+    ]
 
 
 def _mentioning(db: sqlite3.Connection, names: list[str]) -> list[sqlite3.Row]:

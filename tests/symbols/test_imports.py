@@ -95,8 +95,8 @@ def test_an_import_resolves(checkout, tree, importer, source, expected):
     [
         ({"A.java": "class A { Ledger l; }", "B.java": "class Ledger {}"}, ["B.java"]),
         ({"A.java": "class A { Ledger l; }", "b.rb": "class Ledger\nend"}, []),
-        ({"a.go": "package p\nvar x = open()", "b.go": "package p\nfunc open() {}"}, ["b.go"]),
-        ({"a.go": "package p\nvar x = open()", "q/b.go": "package q\nfunc open() {}"}, []),
+        ({"a.go": "package p\nvar x = Open()", "b.go": "package p\nfunc Open() {}"}, ["b.go"]),
+        ({"a.go": "package p\nvar x = Open()", "q/b.go": "package q\nfunc Open() {}"}, []),
         ({"a.py": "Ledger()", "b.py": "class Ledger: ..."}, []),
         (
             {

@@ -1,18 +1,19 @@
 """Memories and their files, from a captured session to `related`."""
 
+import contextlib
 import json
 import sys
 
 import pytest
 
 from benchmarks import harness
-from memlora.project import Project
+from memlora.project import require_project
 from memlora.store.connection import connect
-from memlora.symbols.ties import MAX_FILES_IN_A_TURN, tied_memories
+from memlora.symbols.ties import MAX_FILES_IN_A_TURN, tied_memories, tied_to_edit
 from tests.symbols.conftest import Checkout
 
 CODE = {
-    "shop/money.py": "def round_cents(n): ...\ndef add(a, b): ...\n",
+    "shop/money.py": "def round_cents(n):\n  return n\ndef add(a, b): ...\n",
     "shop/cart.py": "from shop.money import round_cents\nclass Cart: ...\n",
     "shop/api.py": "from shop.cart import Cart\n",
     "jobs/queue.py": "def push(): ...\n",
@@ -20,13 +21,14 @@ CODE = {
 }
 REMEMBERED = {
     "path": "Never import the ORM in shop/cart.py.",
-    "symbol": "round_cents must use banker's rounding.",
+    "symbol": "round_cents must always use banker's rounding.",
     "folder": "Everything under jobs/ has to be idempotent.",
     "prose": "Always add a changelog entry before you push.",
     "namesake": "Keep admin/cart.py read-only.",
     "forgotten": "Never log totals in money.py.",
 }
 ASKED = "We decided to use Redis for the task broker."
+DEAD_END = "We tried a thread pool for the export and it failed because of deadlocks."
 SWEEPING = "Never use tabs for indentation."
 
 
@@ -52,6 +54,7 @@ def shop():
         Checkout(project.root).write(CODE)
         project.run("remember", "-", stdin="\n".join(REMEMBERED.values()))
         say_and_edit(project, ASKED, ["jobs/queue.py"])
+        say_and_edit(project, DEAD_END, ["jobs/nightly.py"])
         sweep = ["jobs/queue.py", *(f"other{n}.py" for n in range(MAX_FILES_IN_A_TURN))]
         say_and_edit(project, SWEEPING, sweep)
         project.drain()
@@ -60,13 +63,13 @@ def shop():
         yield project
 
 
-def ties(shop, monkeypatch, path):
+@pytest.fixture
+def opened(shop, monkeypatch):
+    """The shop's store and project, in this process."""
     monkeypatch.setenv("MEMLORA_HOME", str(shop.home / ".memlora"))
-    (folder,) = (shop.home / ".memlora" / "projects").iterdir()
-    project = Project(str(shop.root), str(shop.root), folder.name)
-    texts = {memory: text for text, memory in shop.ids.items()}
-    found = tied_memories(connect(project.store_path), project, path)
-    return {texts[memory]: tie for memory, tie in found.items()}
+    project = require_project(str(shop.root))
+    with contextlib.closing(connect(project.store_path)) as db:
+        yield db, project
 
 
 @pytest.mark.parametrize(
@@ -81,10 +84,25 @@ def ties(shop, monkeypatch, path):
         ('"a" OR *', {}),
     ],
 )
-def test_a_file_has_the_memories_that_name_it_or_led_to_its_edit(shop, monkeypatch, path, expected):
+def test_a_file_has_the_memories_that_name_it_or_led_to_its_edit(shop, opened, path, expected):
     assert SWEEPING in shop.ids
-    assert ties(shop, monkeypatch, path) == expected
-    assert ties(shop, monkeypatch, str(shop.root / path)) == expected
+    ties = {shop.ids[text]: tie for text, tie in expected.items()}
+    assert tied_memories(*opened, path) == tied_memories(*opened, str(shop.root / path)) == ties
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "expected"),
+    [
+        ("shop/money.py", "return n", "return int(n)", [REMEMBERED["symbol"]]),
+        ("shop/money.py", "def add(a, b)", "def add(a, b, c)", []),
+        ("jobs/nightly.py", "...", "thread_pool.map(export)", [DEAD_END]),
+        ("jobs/nightly.py", "...", "print(1)", []),
+        ("jobs/queue.py", "...", "thread_pool.map(export)", []),
+    ],
+)
+def test_an_edit_meets_only_the_memories_that_it_comes_close_to(opened, path, old, new, expected):
+    rules = tied_to_edit(*opened, path, CODE[path], CODE[path].replace(old, new))
+    assert [rule["text"] for rule in rules] == expected
 
 
 def test_a_file_brings_its_neighbours_and_their_memories(shop):

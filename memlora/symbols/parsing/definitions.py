@@ -93,7 +93,7 @@ class _Walk:
             if kind == "class" and (body := _body(value)):
                 self.visit(body, name, depth)
             return
-        is_named = name == written and not parent and node.type != "pair"
+        is_named = name == written and not parent and node.type != "pair" and name != "exports"
         if is_named and not name.startswith("__") and not _is_required(value):
             self._add(node, name, "constant" if name.isupper() else kind, "", name)
         if value and value.type == "object":

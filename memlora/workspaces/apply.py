@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memlora.errors import MemloraError
-from memlora.workspaces import changesets
+from memlora.workspaces import changesets, views
 from memlora.workspaces.git import commits, trees
 from memlora.workspaces.git.command import Git
 from memlora.workspaces.ledger import Ledger, Trusted, position
@@ -19,12 +19,12 @@ def apply(ledger: Ledger, folder: str, rebase: bool, message: str | None) -> Jso
     manifest = changesets.load(ledger, folder)
     with ledger.locked():
         view, head = ledger.view(manifest["viewId"])
-        if view.has_applied(manifest["changesetId"]):
-            return _outcome("already-applied", manifest, head)
+        if earlier := view.entry_for(manifest["changesetId"]):
+            return _outcome("already-applied", manifest, earlier["trustedCommit"], head)
         view.require_active()
         changes.require_valid(manifest)
         if not manifest["changes"]:
-            return _outcome("empty", manifest, head)
+            return _outcome("empty", manifest, None, head)
         _require_room(git, manifest, view, head, rebase)
 
         tree = _build_tree(git, manifest, Path(folder), head.tree)
@@ -36,7 +36,9 @@ def apply(ledger: Ledger, folder: str, rebase: bool, message: str | None) -> Jso
             changesetId=manifest["changesetId"],
             changes=manifest["changes"],
         )
-        return _outcome("applied", manifest, ledger.append(head, event, Trusted(commit, tree)))
+        views.stat_cache(ledger.repository, manifest["viewId"]).unlink(missing_ok=True)
+        head = ledger.append(head, event, Trusted(commit, tree))
+        return _outcome("applied", manifest, commit, head)
 
 
 def _require_room(git: Git, manifest: Manifest, view: View, head: Link, rebase: bool) -> None:
@@ -76,11 +78,13 @@ def _commit_message(manifest: Manifest, message: str | None) -> str:
     return f"{subject}\n\n{trailers}\n"
 
 
-def _outcome(status: str, manifest: Manifest, head: Link) -> Json:
+def _outcome(status: str, manifest: Manifest, commit: str | None, head: Link) -> Json:
     return {
         "status": status,
         "changesetId": manifest["changesetId"],
         "viewId": manifest["viewId"],
+        "commit": commit,
+        "paths": [change["path"] for change in manifest["changes"]],
         "applied": len(manifest["changes"]) if status == "applied" else 0,
         **position(head),
     }

@@ -94,7 +94,7 @@ def _hash_of(path: Path) -> str | None:
 
 
 def _state(manifest: Manifest, view: View | None, trusted_tree: str) -> str:
-    if view and view.has_applied(manifest["changesetId"]):
+    if view and view.entry_for(manifest["changesetId"]):
         return "applied"
     if not view or view.revoked_at:
         return "revoked"

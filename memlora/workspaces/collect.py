@@ -19,6 +19,9 @@ from memlora.workspaces.rules.files import SUBMODULE, SYMLINK, Files, differing,
 from memlora.workspaces.rules.paths import LABEL
 from memlora.workspaces.storage import now, sha256, write_under
 
+# Claude Code writes this where it was started, when the user approves a command.
+_CLAUDE_APPROVALS = ".claude/settings.local.json"
+
 
 def collect(ledger: Ledger, workspace: str) -> Manifest:
     repository = ledger.repository
@@ -29,7 +32,7 @@ def collect(ledger: Ledger, workspace: str) -> Manifest:
     before = edited(
         contracts.visible_files(base, contracts.scopes_of(contract)), view.applied_edits()
     )
-    after = _files_now(repository, view, before)
+    after = _files_now(repository, contract, before)
     changed = differing(before, after)
     before = {path: before[path] for path in changed if path in before}
     after = {path: after[path] for path in changed if path in after}
@@ -65,20 +68,20 @@ def _view_at(ledger: Ledger, workspace: Path) -> View:
     return view
 
 
-def _files_now(repository: Repository, view: View, before: Files) -> Files:
+def _files_now(repository: Repository, contract: Contract, before: Files) -> Files:
     """Return the view's files as git would commit them: filtered, and without ignored litter."""
-    extension = view.contract["ext"]
-    cache = views.stat_cache(repository, view.contract["viewId"])
+    extension = contract["ext"]
+    cache = views.stat_cache(repository, contract["viewId"])
     in_view = trees.in_folder(repository.git, repository.git_dir, Path(extension["workspacePath"]))
     with trees.private_index(in_view) as (git, index):
-        if cache.exists() and not view.applies:
+        if cache.exists():
             # With its time: git rereads files as young as the index, whose edits stat may miss.
             shutil.copy2(cache, index)
         else:
             trees.stage(git, before)
         git.run("add", "--all")
         files = trees.list_index(git)
-    for path in (LABEL, *extension["clientFiles"]):
+    for path in {LABEL, _CLAUDE_APPROVALS, *extension["clientFiles"]} - before.keys():
         files.pop(path, None)
     return files
 

@@ -13,7 +13,7 @@ from memlora.workspaces.git import trees
 from memlora.workspaces.git.command import Git
 from memlora.workspaces.keyholder import perform
 from memlora.workspaces.repository import Repository
-from memlora.workspaces.rules.files import SUBMODULE
+from memlora.workspaces.rules.files import SUBMODULE, Edits, Files
 from memlora.workspaces.rules.paths import ancestors, is_reserved
 from memlora.workspaces.storage import Json, escaped, sha256
 from memlora.workspaces.summaries import read_summaries
@@ -120,7 +120,10 @@ def _entries(git: Git, history: list[tuple[str, str]], summaries: dict[str, Json
 
 def _files_ever_trusted(git: Git, history: list[tuple[str, str]]) -> dict[str, Seen]:
     commits = [commit for commit, _ in history]
-    steps = [trees.list_tree(git, commits[0]), *trees.compare_each(git, commits)]
+    steps: list[Files | Edits] = [
+        trees.list_tree(git, commits[0]),
+        *trees.compare_each(git, commits),
+    ]
     seen: dict[str, Seen] = {}
     for step, (_, since) in enumerate(history):
         for path, version in steps[step].items():

@@ -17,6 +17,7 @@ from memlora.workspaces.repository import Repository
 from memlora.workspaces.rules.paths import STATE_FOLDER
 from memlora.workspaces.session import lifecycle
 from memlora.workspaces.storage import Json
+from memlora.workspaces.summaries import summaries_file
 
 _BACKUP = ".backup-"
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
@@ -36,6 +37,9 @@ def clean_rebuild(repository: Repository, carried: Iterable[str]) -> Json:
             branch, kept_branch = _check_out(draft, trusted, stamp)
             for name in (STATE_FOLDER, *carried):
                 _carry_over(root / name, draft / name)
+            # Summaries are people's work, so the latest win even over a tracked copy.
+            if (summaries := summaries_file(repository)).exists():
+                shutil.copyfile(summaries, draft / summaries.relative_to(root))
             shutil.copymode(root, draft)
             _swap(root, draft, backup)
     return {
@@ -82,13 +86,12 @@ def _check_out(draft: Path, trusted: str, stamp: str) -> tuple[str, str | None]:
 
 
 def _carry_over(source: Path, destination: Path) -> None:
-    """Copy what the clean checkout lacks. Summaries are people's work, so theirs is kept."""
+    """Copy what the clean checkout lacks."""
     if source.is_dir() and not source.is_symlink():
         for child in source.iterdir():
             _carry_over(child, destination / child.name)
-    elif source.exists() and (not os.path.lexists(destination) or source.name == "files.jsonl"):
+    elif source.exists() and not os.path.lexists(destination):
         destination.parent.mkdir(parents=True, exist_ok=True)
-        destination.unlink(missing_ok=True)
         shutil.copy2(source, destination, follow_symlinks=False)
 
 

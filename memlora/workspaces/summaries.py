@@ -35,8 +35,8 @@ def read_summaries(repository: Repository) -> dict[str, Json]:
 
 
 def set_summary(repository: Repository, typed_path: str, text: str) -> Json:
-    path, text = normalise(typed_path), text.strip()
-    if not 0 < len(text) <= MAX_SUMMARY_CHARS:
+    path = normalise(typed_path)
+    if not text.strip() or len(text) > MAX_SUMMARY_CHARS:
         raise MemloraError(f"Give a summary of 1 to {MAX_SUMMARY_CHARS:,} characters.")
     commit = perform(repository, "head")["currentTrustedCommit"]
     kind, digest = _describe(repository, commit, path)
@@ -46,7 +46,7 @@ def set_summary(repository: Repository, typed_path: str, text: str) -> Json:
         "kind": kind,
         "sha256": digest,
         "commit": commit,
-        "summary": text,
+        "summary": text.strip(),
         "updatedAt": now(),
     }
     file = summaries_file(repository)

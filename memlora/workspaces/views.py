@@ -74,7 +74,7 @@ def revoke(ledger: Ledger, view_id: str) -> Json:
 
 
 def stat_cache(repository: Repository, view_id: str) -> Path:
-    """The git index of a view as it was made. It spares `collect` from reading every file."""
+    """The git index of a view as it was made. Until an apply, it spares `collect` most reading."""
     return repository.private / "views" / view_id
 
 

@@ -84,6 +84,7 @@ def test_ignored_litter_is_left_out_but_a_tracked_ignored_file_is_not(site):
     site.run("adopt")
     view = site.view("--read", "A", "--write", "B")
     write(view, {"A/x.pyc": "", "B/__pycache__/y.pyc": "", "B/kept.pyc": "new"})
+    write(view, {".claude/settings.local.json": "{}"})
 
     manifest = site.collect(view)
 
@@ -118,17 +119,17 @@ def test_an_edit_that_keeps_size_and_time_is_seen(site):
 
 
 def test_collect_and_apply_survive_gc_and_the_loss_of_the_stat_cache(site):
-    view = site.view()
+    view, other = site.view(), site.view()
+    write(other, {"B/b.txt": "other\n"})
     write(view, {"B/new.txt": "new\n"})
     changeset = site.collect(view)["changesetId"]
     site.git("gc", "-q", "--prune=now")
     shutil.rmtree(site.private / "views")
 
     site.apply(changeset)
-    write(view, {"B/b.txt": "later\n"})
 
     assert site.trusted("B/new.txt") == "new"
-    assert kinds(site.collect(view)) == {"B/b.txt": "modify"}
+    assert kinds(site.collect(other)) == {"B/b.txt": "modify"}
 
 
 @pytest.mark.parametrize("flags", [(), ("--workspace", "."), ("--workspace", "..")])

@@ -114,7 +114,7 @@ def test_summaries_as_people_and_other_tools_save_them(site):
 
 
 def test_bad_summaries_are_refused_and_nothing_is_lost(site):
-    write(site.root, {"utf16": "x".encode("utf-16"), "long": "x " * 60_000})
+    write(site.root, {"utf16": "x".encode("utf-16"), "long": " x" * 60_000})
     for arguments, said in (
         (["A"], "either"),
         (["A", "--text", " "], "characters"),

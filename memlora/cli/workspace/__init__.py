@@ -1,5 +1,7 @@
 """`memlora workspace ...`, which is also installed as `awbs`."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -38,6 +40,10 @@ def workspace(context: click.Context) -> None:
     """
     if not context.parent:
         context.invoke(cli)
+    # Commands are short, and the cycle collector's passes, above all at exit, cost a fifth of one.
+    gc.disable()
+    context.call_on_close(gc.enable)
+    atexit.register(gc.freeze)
 
 
 for command in (

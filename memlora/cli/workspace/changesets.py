@@ -8,6 +8,7 @@ import click
 from memlora.cli.output import json_option
 from memlora.cli.workspace.shared import here, perform, report, token_option
 from memlora.errors import MemloraError
+from memlora.store.reading import SHORT_ID
 
 if TYPE_CHECKING:
     from memlora.workspaces.repository import Repository
@@ -79,6 +80,7 @@ def apply(
 
     Your branch and working tree stay as they are until `land`.
     """
+    from memlora.cli.workspace import memory
     from memlora.workspaces import changesets, keyholder
 
     repository = here()
@@ -88,6 +90,8 @@ def apply(
     done = keyholder.perform(
         repository, "apply", token, folder=str(folder), rebase=rebase, message=message
     )
+    if done["commit"]:
+        memory.record(repository, done)
     said = {
         "applied": f"Changeset applied: {done['applied']} change(s), commit",
         "already-applied": "Changeset was already applied; nothing changed. Trusted commit:",
@@ -116,14 +120,19 @@ def _load(repository: "Repository", folder: Path) -> dict[str, Any]:
 def _with_warnings(
     repository: "Repository", manifest: dict[str, Any], folder: Path
 ) -> dict[str, Any]:
-    from memlora.workspaces import memory
+    from memlora.cli.workspace import memory
 
-    return {**manifest, "memoryWarnings": memory.warnings(repository, folder)}
+    return {**manifest, "memoryWarnings": memory.warnings(repository, manifest, folder)}
 
 
 def _refuse_on_warnings(found: dict[str, Any]) -> None:
-    if found["memoryWarnings"]:
-        broken = " ".join(_warning_line(warning) for warning in found["memoryWarnings"])
+    warnings = found["memoryWarnings"]
+    if warnings is None:
+        raise MemloraError("Memory cannot be enforced. Repair it, or apply without --enforce.")
+    if warnings:
+        broken = _warning_line(warnings[0])
+        if len(warnings) > 1:
+            broken += f" `awbs changeset inspect` shows {len(warnings) - 1} more."
         raise MemloraError(
             f"Changeset {found['changesetId']} was not applied. {broken} Change it in the view and"
             " collect again, or apply it without --enforce."
@@ -135,11 +144,13 @@ def _describe(found: dict[str, Any]) -> list[str]:
     for change in found["changes"]:
         fault = "" if change["allowed"] else f"  <- {change['reason']}"
         lines.append(f"  {change['kind']:6} {change['path']}{fault}")
-    return lines + [_warning_line(warning) for warning in found["memoryWarnings"]]
+    return lines + [_warning_line(warning) for warning in found["memoryWarnings"] or ()]
 
 
 def _warning_line(warning: dict[str, Any]) -> str:
-    return f'{warning["path"]} seems to break memory {warning["id"]}: "{warning["text"]}"'
+    return (
+        f'{warning["path"]} seems to break memory {warning["id"][:SHORT_ID]}: "{warning["text"]}"'
+    )
 
 
 def _counts(summary: dict[str, int]) -> str:

@@ -123,10 +123,11 @@ def clean_rebuild(as_json: bool) -> None:
 
     The old folder is kept whole beside it. Branches, stashes, git config and the key carry over.
     """
-    from memlora.workspaces import memory, rebuild
+    from memlora.cli.workspace import memory
+    from memlora.workspaces import rebuild
 
     repository = here()
-    done = rebuild.clean_rebuild(repository, memory.untracked_setup(repository))
+    done = rebuild.clean_rebuild(repository, memory.installed_files(repository))
     lines = [f"{done['branch']} is at {done['trustedCommit']}", f"Backup: {done['backupPath']}"]
     if done["keptBranch"]:
         lines.append(f"Its untrusted commits are on the branch {done['keptBranch']}.")

@@ -29,7 +29,8 @@ def create(
 
     Paths start at the project's root; `.` is all of it. A write path need not exist yet.
     """
-    from memlora.workspaces import keyholder, memory
+    from memlora.cli.workspace import memory
+    from memlora.workspaces import keyholder
 
     repository = here()
     contract = keyholder.perform(
@@ -39,7 +40,7 @@ def create(
         out=str(Path(out).expanduser().absolute()),
         read=read,
         write=write,
-        client_files=memory.client_files(repository),
+        client_files=memory.view_files(repository),
     )
     lines = [
         f"View created: {contract['viewId']}",

@@ -64,8 +64,9 @@ class View(NamedTuple):
     def applied_edits(self) -> Edits:
         return edits_of([change for entry in self.applies for change in entry["changes"]])
 
-    def has_applied(self, changeset_id: str) -> bool:
-        return any(entry["changesetId"] == changeset_id for entry in self.applies)
+    def entry_for(self, changeset_id: str) -> Entry | None:
+        """Return the entry that applied this changeset, if one did."""
+        return next((entry for entry in self.applies if entry["changesetId"] == changeset_id), None)
 
     def require_active(self) -> None:
         if self.revoked_at:

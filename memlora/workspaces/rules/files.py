@@ -26,7 +26,8 @@ def version(pair: list[str] | None) -> Version | None:
 
 
 def folders_of(files: Files) -> set[str]:
-    return {ROOT} | {folder for path in files for folder in ancestors(path)}
+    parents = {path.rpartition("/")[0] for path in files} - {""}
+    return {ROOT, *parents, *(folder for parent in parents for folder in ancestors(parent))}
 
 
 def edited(files: Files, edits: Edits) -> Files:

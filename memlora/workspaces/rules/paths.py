@@ -11,6 +11,8 @@ STATE_FOLDER = ".awbs"
 LABEL = ".awbs-view.json"
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+# In any letter case, and with the trailing dots and spaces that Windows drops.
+_RESERVED = re.compile(r"/(?:\.git|git~1|\.awbs-view\.json|(?<=\A/)\.awbs)[. ]*/")
 _NAMES_SHOWN = 8
 
 
@@ -38,9 +40,7 @@ def is_absolute(path: str) -> bool:
 
 
 def is_reserved(path: str) -> bool:
-    # macOS and Windows ignore case, and Windows also drops trailing dots and spaces.
-    parts = [part.rstrip(". ") for part in path.lower().split("/")]
-    return parts[0] == STATE_FOLDER or any(part in (".git", "git~1", LABEL) for part in parts)
+    return _RESERVED.search(f"/{path}/".lower()) is not None
 
 
 def ancestors(path: str) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""The tie between workspaces and a project's memory. No other part of workspaces imports it."""

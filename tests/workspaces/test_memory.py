@@ -1,0 +1,140 @@
+"""Workspaces in a project that has a memory, through real processes and registered hooks."""
+
+import contextlib
+import copy
+import json
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from memlora.project import find_project
+from tests.workspaces.driver import FILES, Site, files_under, posix_only, view_id, write
+
+RULE = "Never use pickle for the cache."
+
+
+@pytest.fixture
+def site(project, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(project.home))
+    made = Site(project.root)
+    made.commit(FILES | {"B/old.py": "import pickle\n"})
+    made.run("init")
+    made.run("ledger", "bootstrap")
+    project.run("remember", "--type", "CONSTRAINT_HARD", RULE)
+    return made
+
+
+def agent_in(project, view):
+    agent = copy.copy(project)
+    agent.root = view
+    return agent
+
+
+def applied_events(site):
+    with contextlib.closing(sqlite3.connect(find_project(str(site.root)).store_path)) as db:
+        rows = db.execute("SELECT subject, data FROM events WHERE kind = 'changeset_applied'")
+        return [(subject, json.loads(data)) for subject, data in rows]
+
+
+def test_an_agent_in_a_view_has_the_parents_memory_and_is_held_to_its_lane(project, site):
+    view = site.view("--read", "A", "--write", "B")
+    agent = agent_in(project, view)
+
+    def writes(path):
+        given = {"file_path": str(view / path), "content": "x"}
+        return agent.fire("PreToolUse", "one-session", tool_name="Write", tool_input=given)
+
+    assert RULE in agent.hook("SessionStart", source="startup")
+    assert not writes("B/new.txt").denied
+    for _ in range(2):
+        assert writes("A/a.txt").denied
+    assert "outside the write paths" in writes(site.root / "B" / "b.txt").text
+    assert ".codex/hooks.json" in files_under(view)
+
+    write(view, {".claude/settings.local.json": '{"permissions": {"allow": ["Bash(ls)"]}}'})
+    assert site.collect(view)["changes"] == []
+
+
+def test_a_changeset_that_breaks_a_rule_is_flagged_and_enforce_refuses_it(project, site):
+    view = site.view()
+    write(view, {"B/cache.py": "import pickle\n\ncache = pickle.loads(blob)\n", "B/b.txt": "x"})
+
+    manifest = site.collect(view)
+
+    changeset, [warning] = manifest["changesetId"], manifest["memoryWarnings"]
+    assert (manifest["status"], warning["path"], warning["text"]) == ("valid", "B/cache.py", RULE)
+    assert RULE in site.run("changeset", "inspect", changeset).stdout
+    assert RULE in site.refused("changeset", "apply", changeset, "--enforce")
+
+    project.run("forget", warning["id"])
+    assert site.json("changeset", "inspect", changeset)["memoryWarnings"] == []
+    assert site.apply(changeset, "--enforce")["status"] == "applied"
+
+
+def test_only_what_a_change_adds_is_judged_and_warnings_alone_refuse_nothing(site):
+    harmless = site.changeset({"B/old.py": "import pickle\nLIMIT = 3\n", "B/x.bin": b"\0pickle"})
+    breaking = site.changeset({"B/cache.py": "import pickle\n"})
+
+    assert site.apply(harmless, "--enforce")["status"] == "applied"
+    assert site.json("changeset", "inspect", breaking)["memoryWarnings"]
+    assert site.apply(breaking, "--rebase")["status"] == "applied"
+
+
+def test_an_applied_changeset_is_logged_once_with_the_memories_of_its_view(project, site):
+    view = site.view()
+    project.capture([{"role": "user", "text": "We decided to use Postgres for orders."}])
+    said = "We decided to use Redis for sessions."
+    session = agent_in(project, view).capture([{"role": "user", "text": said}])
+    write(view, {"B/b.txt": "new\n"})
+    changeset = site.collect(view)["changesetId"]
+
+    commit = site.apply(changeset)["currentTrustedCommit"]
+    site.apply(changeset)
+
+    [memory] = [each["id"] for each in project.memories() if "Redis" in each["text"]]
+    data = {"view": view_id(view), "commit": commit, "paths": ["B/b.txt"], "sessions": [session]}
+    assert applied_events(site) == [(changeset, data | {"memories": [memory]})]
+
+
+def test_a_damaged_store_holds_up_only_enforce(project, site):
+    changeset = site.changeset({"B/b.txt": "new\n"})
+    project.drain()
+    project.kill()
+    store = Path(find_project(str(site.root)).store_path)
+    for file in store.parent.glob("store.db*"):
+        file.write_bytes(b"damaged" * 999)
+
+    assert site.json("changeset", "inspect", changeset)["memoryWarnings"] is None
+    assert (
+        "cannot be enforced"
+        in site.run("changeset", "apply", changeset, "--enforce", code=1).stderr
+    )
+    done = site.run("changeset", "apply", changeset, "--json")
+    assert json.loads(done.stdout)["status"] == "applied" and "not noted" in done.stderr
+
+
+@posix_only
+def test_memory_survives_a_clean_rebuild_and_leaves_views_once_uninstalled(project, site):
+    project.drain()
+    site.run("db", "clean-rebuild")
+    assert RULE in project.hook("SessionStart", source="startup")
+
+    project.run("uninstall")
+    assert files_under(site.view("--write", "A")) == {".awbs-view.json", ".gitignore", "A/a.txt"}
+
+
+def test_without_memory_none_of_its_machinery_is_loaded(tmp_path):
+    site = Site.create(tmp_path / "p")
+    changeset = site.changeset({"B/b.txt": "new\n"})
+    command = [sys.executable, "-X", "importtime", "-m", "memlora", "workspace", "changeset"]
+
+    done = subprocess.run(
+        [*command, "apply", changeset, "--enforce"], cwd=site.root, capture_output=True, text=True
+    )
+
+    assert "Changeset applied" in done.stdout and "memlora.workspaces.apply" in done.stderr
+    assert not any(name in done.stderr for name in ("peewee", "retrieval", "workspaces.memory"))

@@ -8,6 +8,7 @@ import random
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import onnx
@@ -29,6 +30,7 @@ PARTS = (
 )
 LORA_SCALE = 2.0
 
+Batch = TypeVar("Batch")
 # Given a batch's logits and the positions of its examples, returns the loss.
 Loss = Callable[[Tensor, Tensor], Tensor]
 
@@ -63,20 +65,24 @@ class Classifier(nn.Module):
         self.head = nn.Linear(2 * DIMENSIONS, classes)
 
     def forward(self, tokens: Sequence[np.ndarray]) -> Tensor:
+        return self.head(self.pooled(tokens).flatten(1))
+
+    def pooled(self, tokens: Sequence[np.ndarray]) -> Tensor:
+        """Return the mean state of each input's two segments."""
         padded = nn.utils.rnn.pad_sequence([torch.tensor(t.T) for t in tokens], batch_first=True)
         ids, segments = padded.unbind(dim=2)
         real = ids != 0
-        states = self._normalize(
+        states = (
             self.base["embeddings.word_embeddings.weight"][ids]
             + self.base["embeddings.token_type_embeddings.weight"][segments]
-            + self.base["embeddings.position_embeddings.weight"][: ids.shape[1]],
-            "embeddings",
+            + self.base["embeddings.position_embeddings.weight"][: ids.shape[1]]
         )
+        # Only attention needs the padding, which elsewhere would cost as much as text.
+        states = self._normalize(states[real], "embeddings")
         for layer in range(LAYERS):
             states = self._layer(states, real, layer)
         members = torch.stack([real & (segments == 0), segments == 1], dim=1).float()
-        pooled = members @ states / members.sum(dim=2, keepdim=True).clamp(min=1)
-        return self.head(pooled.flatten(1))
+        return members @ _pad(states, real) / members.sum(dim=2, keepdim=True).clamp(min=1)
 
     def _layer(self, states: Tensor, real: Tensor, layer: int) -> Tensor:
         def project(inputs: Tensor, part: int) -> Tensor:
@@ -88,10 +94,11 @@ class Classifier(nn.Module):
             return outputs
 
         query, key, value = (
-            project(states, part).unflatten(2, (HEADS, -1)).transpose(1, 2) for part in range(3)
+            _pad(project(states, part), real).unflatten(2, (HEADS, -1)).transpose(1, 2)
+            for part in range(3)
         )
         attended = functional.scaled_dot_product_attention(query, key, value, real[:, None, None])
-        states = states + project(attended.transpose(1, 2).flatten(2), 3)
+        states = states + project(attended.transpose(1, 2).flatten(2)[real], 3)
         states = self._normalize(states, f"encoder.layer.{layer}.attention.output")
         states = states + project(functional.gelu(project(states, 4)), 5)
         return self._normalize(states, f"encoder.layer.{layer}.output")
@@ -114,6 +121,16 @@ class Classifier(nn.Module):
         tokens = [self.tokenize(text) for text in inputs]
         shuffler = random.Random(seed)
         batches = [b for epoch in epochs for b in _batches(epoch, tokens, batch_size, shuffler)]
+        self.descend(
+            batches,
+            lambda batch: loss(self([tokens[at] for at in batch]), torch.tensor(batch)),
+            rate,
+        )
+
+    def descend(
+        self, batches: Sequence[Batch], loss: Callable[[Batch], Tensor], rate: float
+    ) -> None:
+        """Take one optimizer step for each batch."""
         optimizer = torch.optim.AdamW(self.parameters(), lr=rate)
         steps = len(batches)
         schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -121,7 +138,7 @@ class Classifier(nn.Module):
         )
         recent = []
         for step, batch in enumerate(batches, 1):
-            error = loss(self([tokens[at] for at in batch]), torch.tensor(batch))
+            error = loss(batch)
             error.backward()
             nn.utils.clip_grad_norm_(self.parameters(), 1.0)
             optimizer.step()
@@ -140,10 +157,14 @@ class Classifier(nn.Module):
         np.savez_compressed(path, max_tokens=self.max_tokens, **saved)
 
 
+def _pad(states: Tensor, real: Tensor) -> Tensor:
+    return states.new_zeros(*real.shape, DIMENSIONS).index_put((real,), states)
+
+
 def _batches(
     positions: Sequence[int], tokens: Sequence[np.ndarray], size: int, shuffler: random.Random
 ) -> list[list[int]]:
-    """Group inputs of about one length, since padding costs as much as text."""
+    """Group inputs of about one length, to keep attention cheap."""
     ordered = sorted(positions, key=lambda at: tokens[at].shape[1] + 4 * shuffler.random())
     batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
     shuffler.shuffle(batches)

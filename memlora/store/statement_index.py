@@ -2,44 +2,69 @@
 
 import math
 import sqlite3
+import zlib
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
-from memlora.words import terms
+from memlora.extraction.keys import key_of
+from memlora.extraction.reading import LIGHT, read
 
 TABLES = {
     "statement_terms": """CREATE TABLE statement_terms (
         term TEXT NOT NULL, said_at INTEGER NOT NULL, statement TEXT NOT NULL,
-        PRIMARY KEY (term, said_at, statement)) WITHOUT ROWID"""
+        PRIMARY KEY (term, said_at, statement)) WITHOUT ROWID;
+        CREATE INDEX statement_terms_statement ON statement_terms (statement)"""
 }
-LATEST_PER_TERM = 40
+NEAREST_PER_TERM = 40
 
 Row = sqlite3.Row | Mapping[str, Any]
+Side = Literal["before", "after"]
+
+_EVERY_STATEMENT = ""  # a term that all have, to list them by time
+_NEAREST = {
+    "before": """SELECT statement FROM statement_terms WHERE term = ? AND said_at <= ?
+        ORDER BY said_at DESC, statement DESC LIMIT ?""",
+    "after": """SELECT statement FROM statement_terms WHERE term = ? AND said_at > ?
+        ORDER BY said_at, statement LIMIT ?""",
+}
 
 
 def add(db: sqlite3.Connection, statement: Row) -> None:
-    db.executemany("INSERT OR IGNORE INTO statement_terms VALUES (?, ?, ?)", _postings(statement))
-
-
-def remove(db: sqlite3.Connection, statement: Row) -> None:
+    terms = [_EVERY_STATEMENT, *_weighted_terms(statement["text"])]
     db.executemany(
-        "DELETE FROM statement_terms WHERE term = ? AND said_at = ? AND statement = ?",
-        _postings(statement),
+        "INSERT OR IGNORE INTO statement_terms VALUES (?, ?, ?)",
+        [(term, statement["said_at"], statement["id"]) for term in terms],
     )
 
 
-def sharing_terms(db: sqlite3.Connection, text: str, limit: int) -> list[str]:
+def remove(db: sqlite3.Connection, statement: Row) -> None:
+    db.execute("DELETE FROM statement_terms WHERE statement = ?", (statement["id"],))
+
+
+def nearest_in_time(db: sqlite3.Connection, side: Side, at: int, limit: int) -> list[str]:
+    return [row[0] for row in db.execute(_NEAREST[side], (_EVERY_STATEMENT, at, limit))]
+
+
+def sharing_terms(db: sqlite3.Connection, text: str, side: Side, at: int, limit: int) -> list[str]:
     """Return the ids of the statements that share the most rare terms with a text."""
     scores: Counter[str] = Counter()
-    query = "SELECT statement FROM statement_terms WHERE term = ? ORDER BY said_at DESC LIMIT ?"
-    for term in sorted(set(terms(text))):
-        rows = db.execute(query, (term, LATEST_PER_TERM)).fetchall()
-        rarity = round(100 * math.log(1 + LATEST_PER_TERM / (len(rows) or 1)))
+    for term, weight in sorted(_weighted_terms(text).items()):
+        rows = db.execute(_NEAREST[side], (term, at, NEAREST_PER_TERM)).fetchall()
+        rarity = round(100 * weight * math.log(1 + NEAREST_PER_TERM / (len(rows) or 1)))
         for (statement,) in rows:
             scores[statement] += rarity
     return [statement for statement, _ in scores.most_common(limit)]
 
 
-def _postings(statement: Row) -> list[tuple[str, int, str]]:
-    return [(term, statement["said_at"], statement["id"]) for term in set(terms(statement["text"]))]
+def _weighted_terms(text: str) -> dict[str, float]:
+    """Besides words: a tool's job and a number's unit find a rival value that shares none."""
+    reading = read(text)
+    weights = dict.fromkeys(reading.terms - LIGHT, 1.0)
+    weights |= {f"job {job}": 0.7 for job in reading.jobs}
+    weights |= {f"unit {value.dimension}": 0.4 for value in reading.values}
+    weights |= {f"value {value.amount}": 0.7 for value in reading.values | reading.former_values}
+    weights[f"text {zlib.crc32(text.casefold().encode())}"] = 10
+    if key := key_of(reading):
+        weights[f"key {key}"] = 10
+    return weights

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from memlora.conversation import Message
 from memlora.extraction.facts import Claim, Fact
+from memlora.extraction.standing import moment
 from memlora.store import events
 from memlora.store.database import Store
 
@@ -28,7 +29,8 @@ class Draft:
 
     @property
     def claim(self) -> Claim:
-        return Claim(self.type, self.text, self.authority, self.said_at, self.session, self.source)
+        at = moment(self.said_at, self.position)
+        return Claim(self.type, self.text, self.authority, at, self.session, self.source)
 
 
 def draft_of(fact: Fact, position: int, said: Message, source: Message, client: str) -> Draft:

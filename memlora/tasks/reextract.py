@@ -1,7 +1,5 @@
 """Runs today's models over the stored evidence. What people said or did to memories stays."""
 
-import sqlite3
-
 from memlora import kinds
 from memlora.store import events, evidence
 from memlora.store.database import Store
@@ -49,27 +47,12 @@ def _drafts_of(store: Store, toolkit: Toolkit, message: str) -> list[Draft]:
 
 
 def _restate(store: Store, toolkit: Toolkit, draft: Draft, changed: bool) -> None:
-    verdicts = _stored_verdicts(store.db, draft.id)
     if changed:
         linking.link(store.db, toolkit, [draft])
-    draft.links += _verdicts_anew(store.db, toolkit, draft, verdicts)
-    draft.links = [link for link in set(draft.links) if verdicts.get(link[:2]) != link[2]]
+    else:
+        linking.relink(store.db, toolkit, draft)
     with store.transaction():
         if changed:
             drafts.record(store, draft)
         else:
             drafts.record_links(store, draft)
-
-
-def _stored_verdicts(db: sqlite3.Connection, statement: str) -> dict[tuple[str, str], str]:
-    query = "SELECT newer, older, relation FROM links WHERE newer = ?"
-    return {(newer, older): relation for newer, older, relation in db.execute(query, (statement,))}
-
-
-def _verdicts_anew(
-    db: sqlite3.Connection, toolkit: Toolkit, draft: Draft, verdicts: dict[tuple[str, str], str]
-) -> list[tuple[str, str, str]]:
-    """Ask today's judge about the pairs that an earlier one linked."""
-    olders = list(filter(None, (linking.stored_draft(db, older) for _, older in verdicts)))
-    relations = toolkit.judge.relate(draft.claim, [older.claim for older in olders])
-    return [(draft.id, old.id, relation) for old, relation in zip(olders, relations, strict=True)]

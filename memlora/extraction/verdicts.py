@@ -1,0 +1,145 @@
+"""From scores to verdicts: what is certain, what is ruled out, and which pairs stand out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memlora import kinds
+from memlora.extraction.facts import Claim
+from memlora.extraction.lexicon import CHOICES
+from memlora.extraction.pair_features import Profile, changed_dimensions, is_negative, rivals
+from memlora.extraction.reading import LIGHT, Reading
+from memlora.words import words
+
+
+class Odds(NamedTuple):
+    """Log-odds against the pair being unrelated."""
+
+    restates: float
+    replaces: float
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    restates: float
+    replaces: float
+    conflicts: float
+    # How far a replacement may trail the statement's best replacement, and its best restatement.
+    behind_replacement: float
+    behind_restatement: float
+
+
+NEVER = -30.0
+CERTAIN = 6.0
+UNRELATED = Odds(NEVER, NEVER)
+_SPECIFIC = 0.5  # the least rarity that lets "forget X" go by its words alone
+_OPPOSITES = (("before", "after"), ("on", "off"), ("in", "out"), ("up", "down"), ("to", "from"))
+
+
+def certain_odds(older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds | None:
+    """Return the odds of a pair that needs no model."""
+    if older.type == kinds.RETRACTION:
+        return UNRELATED
+    if newer.type == kinds.RETRACTION:
+        return _retraction_odds(older, old, new)
+    if _plain(older.text) == _plain(newer.text):
+        return Odds(CERTAIN, NEVER)
+    same_message = older.source and older.source == newer.source
+    if old.key and old.key == new.key and not same_message:
+        a, b = old.reading, new.reading
+        if (a.values != b.values or rivals(a, b)) and kinds.DEAD_END not in (
+            older.type,
+            newer.type,
+        ):
+            return Odds(NEVER, CERTAIN)
+    return None
+
+
+def _plain(text: str) -> list[str]:
+    return text.casefold().rstrip(".!。").split()
+
+
+def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
+    named = new.reading.terms - LIGHT
+    if not named <= old.reading.terms or new.weigh(named) < _SPECIFIC * named.isdisjoint(CHOICES):
+        return None if named else UNRELATED
+    if named <= old.reading.asserted and older.type != kinds.DEAD_END:
+        return Odds(NEVER, CERTAIN) if named else UNRELATED
+    # A ban on X is meant only if nothing chose X; "Y instead of X" is not meant at all.
+    return Odds(NEVER, CERTAIN / 2) if is_negative(older, old) else UNRELATED
+
+
+def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds:
+    """Overrule a model where its error would hide a fact."""
+    a, b = old.reading, new.reading
+    if _numbered_apart(a, b) and not b.cues & {"change", "contrast", "now"}:
+        return UNRELATED
+    return odds._replace(restates=NEVER) if _says_otherwise(older, newer, old, new) else odds
+
+
+def _numbered_apart(a: Reading, b: Reading) -> bool:
+    """Whether one speaks of, say, shard 1 and the other of shard 3."""
+    ours, theirs = (
+        {label.rstrip("0123456789") for label in one.labels - other.labels}
+        for one, other in ((a, b), (b, a))
+    )
+    return not ours.isdisjoint(theirs)
+
+
+def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> bool:
+    a, b = old.reading, new.reading
+    if newer.type == kinds.RETRACTION or rivals(a, b) or changed_dimensions(a, b):
+        return True
+    if a.values and b.values and a.values.isdisjoint(b.values):
+        return True
+    if a.values & b.former_values or _reverses(a, b) or _reverses(b, a):
+        return True
+    ours, theirs = a.terms - b.terms - LIGHT, b.terms - a.terms - LIGHT
+    if older.authority == newer.authority == kinds.EXPLICIT and (ours or theirs):
+        return True
+    if len(ours) > 1 or len(theirs) > 1:
+        return False
+    # So alike that whatever differs is the point: one word for another, a "not", or their order.
+    return (
+        bool(ours and theirs and len(a.order) == len(b.order))
+        or is_negative(older, old) != is_negative(newer, new)
+        or _opposed(older.text, newer.text)
+    )
+
+
+def _reverses(one: Reading, other: Reading) -> bool:
+    """Whether `other` turns away from just what `one` stands for."""
+    return bool(other.rejected) and other.rejected - LIGHT <= one.asserted and not one.rejected
+
+
+def _opposed(one: str, other: str) -> bool:
+    ours, theirs = set(words(one)), set(words(other))
+    swapped = ours ^ theirs
+    return any(x in swapped and y in swapped and (x in ours) != (y in ours) for x, y in _OPPOSITES)
+
+
+def contest(rivals_of_one: Sequence[Odds], limits: Thresholds) -> list[str]:
+    """Return the verdicts of one statement on older ones.
+
+    A change is to one fact, so the pair that fits best explains away its siblings. Only maxima
+    are compared, so the outcome does not depend on the order in which the pairs were found.
+    """
+    floor = max(
+        max((odds.replaces for odds in rivals_of_one), default=NEVER) - limits.behind_replacement,
+        max((odds.restates for odds in rivals_of_one), default=NEVER) - limits.behind_restatement,
+    )
+    return [_verdict(odds, min(floor, CERTAIN), limits) for odds in rivals_of_one]
+
+
+def _verdict(odds: Odds, floor: float, limits: Thresholds) -> str:
+    if odds.restates - _against(odds.replaces) >= limits.restates:
+        return kinds.RESTATES
+    margin = odds.replaces - _against(odds.restates)
+    if odds.replaces < floor or margin < limits.conflicts:
+        return kinds.UNRELATED
+    return kinds.REPLACES if margin >= limits.replaces else kinds.CONFLICTS
+
+
+def _against(other: float) -> float:
+    return math.log1p(math.exp(min(other, -NEVER)))

@@ -28,18 +28,17 @@ def import_(files: tuple[str, ...], as_json: bool) -> None:
     """Bring in past sessions, and wait until they are merged.
 
     With no FILE, all of this project's sessions in Claude Code and Codex. A FILE is a transcript
-    of either, from any folder. Importing the same thing again changes nothing.
+    of either, from any folder, or what `memlora export --json` wrote. Importing the same thing
+    again changes nothing.
     """
     from memlora.clients.transcripts import identify
 
     project = require_project()
     paths = [Path(file).resolve() for file in files]
-    for path in paths:
-        if identify(path) is None and path.stat().st_size:
-            raise MemloraError(
-                f"{path} is not a transcript of Claude Code or Codex. Name a UTF-8 .jsonl file."
-            )
-    _capture(project, paths, None, as_json)
+    exports = [path for path in paths if identify(path) is None and path.stat().st_size]
+    restored = _restore(project, exports) if exports else 0
+    transcripts = [path for path in paths if path not in exports]
+    _capture(project, transcripts if files else None, None, as_json, restored)
 
 
 @click.command("codex-sync")
@@ -47,17 +46,33 @@ def import_(files: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def codex_sync(path: str | None, as_json: bool) -> None:
     """Capture what is new in the project's Codex sessions."""
-    _capture(require_project(path), [], "codex", as_json)
+    _capture(require_project(path), None, "codex", as_json)
 
 
-def _capture(project: Project, named: list[Path], client: str | None, as_json: bool) -> None:
+def _restore(project: Project, paths: Sequence[Path]) -> int:
+    """Check every export before storing any; return how many messages they added."""
+    from memlora.store.database import Store
+    from memlora.sync import archive
+    from memlora.tasks.toolkit import Toolkit
+
+    archives = list(map(archive.load, paths))
+    with Store(project) as store:
+        before, _ = store.db.execute(_TOTALS).fetchone()
+        for each in archives:
+            archive.restore(store, Toolkit(), each)
+        return int(store.db.execute(_TOTALS).fetchone()[0] - before)
+
+
+def _capture(
+    project: Project, named: list[Path] | None, client: str | None, as_json: bool, restored: int = 0
+) -> None:
     from memlora.store.database import Store
     from memlora.tasks.sweep import find_transcripts, oldest_first, queue_import
     from memlora.workers.process import drain
 
     with Store(project) as store:
         before, _ = store.db.execute(_TOTALS).fetchone()
-        paths = oldest_first(named) if named else find_transcripts(store, client)
+        paths = find_transcripts(store, client) if named is None else oldest_first(named)
         queue_import(store, paths, after_reset=client is None)
     with _progress_bar(project, paths):
         drain(project)
@@ -65,12 +80,11 @@ def _capture(project: Project, named: list[Path], client: str | None, as_json: b
         _refuse_dead(db, paths)
         messages, memories = db.execute(_TOTALS).fetchone()
     if as_json:
-        echo_json({"transcripts": len(paths), "messages": messages - before, "memories": memories})
+        added = messages - before + restored
+        echo_json({"transcripts": len(paths), "messages": added, "memories": memories})
     else:
-        echo(
-            f"Read {count(len(paths), 'transcript')}. "
-            f"The project has {count(memories, 'current memory', 'current memories')}."
-        )
+        done = "Restored the export" if named == [] else f"Read {count(len(paths), 'transcript')}"
+        echo(f"{done}. The project has {count(memories, 'current memory', 'current memories')}.")
 
 
 def _refuse_dead(db: sqlite3.Connection, paths: Sequence[Path]) -> None:

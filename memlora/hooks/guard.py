@@ -64,13 +64,12 @@ def _out_of_lane(call: Call, changes: list[Change]) -> str | None:
 
 
 def _reply(call: Call, found: list[Finding]) -> Reply | None:
-    from memlora.retrieval.answers import Answers
+    from memlora.retrieval.answers import Answers, is_in_doubt
     from memlora.retrieval.frame import notes
 
-    disputes = Answers(call.store, [finding.memory for finding in found]).disputes
     denied, warned = call.notes.marks(DENIED), call.notes.marks(WARNED)
     fresh = [finding for finding in found if finding.memory["id"] not in denied]
-    firm = [f.memory for f in fresh if f.certain and f.memory["id"] not in disputes]
+    firm = [f.memory for f in fresh if f.certain and not is_in_doubt(call.store, f.memory)]
     deny = bool(firm) and call.settings.guard == "pause"
     memories = firm if deny else [f.memory for f in fresh if f.memory["id"] not in warned]
     if not memories:

@@ -2,13 +2,16 @@
 
 import sqlite3
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from memlora import clock
 from memlora.retrieval.frame import CLOSING, MAX_BYTES, OPENING, framed, inert, notes, size
-from memlora.retrieval.history import Hit
 from memlora.retrieval.history_snippets import SNIPPET_CHARS
 from memlora.store.reading import SHORT_ID
 from memlora.store.sessions import SHORT_SESSION
+
+if TYPE_CHECKING:
+    from memlora.retrieval.history import Hit
 
 RECALLED = "Recorded notes from earlier sessions, best first. What the user says now comes first."
 MARKS_PER_PASSAGE = 2
@@ -22,7 +25,7 @@ def passage_chars(limit: int) -> int:
     return max(SNIPPET_CHARS, min(_LONGEST_PASSAGE, _PASSAGE_CHARS_IN_ALL // limit))
 
 
-def passages(hits: Sequence[Hit]) -> str:
+def passages(hits: Sequence["Hit"]) -> str:
     if not hits:
         return "Nothing in past sessions matches."
     return fitted(framed([_PASSAGES, *map(_passage, hits)]))
@@ -51,7 +54,7 @@ def fitted(text: str) -> str:
     return "\n".join([*kept, *closing, _CUT])
 
 
-def _passage(hit: Hit) -> str:
+def _passage(hit: "Hit") -> str:
     """One line, so that a cut never parts a passage from the news that it is out of date."""
     said = hit.message
     who = f"{said['role']} in {said['client']}, {clock.day(said['at'])}"

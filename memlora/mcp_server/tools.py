@@ -14,11 +14,10 @@ from memlora.mcp_server.catching_up import catch_up
 from memlora.project import Project, require_project
 from memlora.retrieval import frame, memories
 from memlora.retrieval.block import Block
-from memlora.retrieval.history import Filters, History
-from memlora.retrieval.vectors import neighbours_by
+from memlora.retrieval.related import related
+from memlora.retrieval.related_text import related_text
 from memlora.store.reading import find_memory
-from memlora.symbols.related import related
-from memlora.symbols.render import related_text, skeleton_text
+from memlora.symbols.render import skeleton_text
 from memlora.symbols.skeleton import skeleton
 from memlora.tasks import explicit
 from memlora.tasks.toolkit import Toolkit
@@ -29,7 +28,10 @@ Type = Literal["DECISION", "CONSTRAINT_HARD", "CONSTRAINT_SOFT", "APPROACH_ABAND
 
 
 class Tools:
-    """Each call opens the store anew, since `reset` and `replay` may replace its file."""
+    """Each call opens the store anew, since `reset` and `replay` may replace its file.
+
+    What needs numpy is imported late: a client may begin its turn before a slow server is up.
+    """
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
@@ -70,6 +72,8 @@ class Tools:
         Use it for reasons and details; a lower limit gives longer passages. A passage may be out
         of date: `recall` tells what holds now.
         """
+        from memlora.retrieval.history import Filters, History
+
         with self._caught_up() as (_, db):
             history = History(
                 db, Filters(client, role, since, until), lambda: self._toolkit.encoder
@@ -123,5 +127,7 @@ class Tools:
             yield project, db
 
     def _neighbours(self) -> memories.Neighbours | None:
+        from memlora.retrieval.vectors import neighbours_by
+
         encoder = self._toolkit.encoder
         return neighbours_by(encoder) if encoder else None

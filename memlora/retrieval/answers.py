@@ -37,6 +37,16 @@ class Answers:
         self.memories = list(chosen.values())
 
 
+def is_in_doubt(db: sqlite3.Connection, memory: sqlite3.Row) -> bool:
+    """Tell whether a person has since said something that may contradict this memory."""
+    return any(
+        not rival["settled"]
+        and rival["last_at"] > memory["last_at"]
+        and rival["authority"] != kinds.ASSISTANT
+        for rival in _rivals(db, [memory["id"]]).get(memory["id"], [])
+    )
+
+
 def _latest(db: sqlite3.Connection, memory: sqlite3.Row) -> sqlite3.Row:
     if not memory["key"]:
         return memory

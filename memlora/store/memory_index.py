@@ -5,6 +5,7 @@ import sqlite3
 
 from memlora import kinds
 from memlora.retrieval.analysis.dead_ends import dead_end_bans, tells_of_a_failure
+from memlora.retrieval.analysis.permissions import permissions
 from memlora.retrieval.analysis.related import describe
 from memlora.retrieval.analysis.rules import rule_bans
 from memlora.retrieval.guard.bans import rank_of, triggers
@@ -73,7 +74,7 @@ def _add(db: sqlite3.Connection, memory: sqlite3.Row) -> None:
     )
     is_dead_end = memory["type"] == kinds.DEAD_END or tells_of_a_failure(memory["text"])
     analyse = dead_end_bans if is_dead_end else rule_bans
-    for ban in analyse(memory["text"]):
+    for ban in analyse(memory["text"]) + permissions(memory["text"]):
         added = db.execute("INSERT INTO bans VALUES (NULL, ?, ?)", (memory["seq"], ban.dumps()))
         db.executemany(
             "INSERT INTO ban_triggers VALUES (?, ?, ?, ?, ?)",

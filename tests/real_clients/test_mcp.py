@@ -2,11 +2,17 @@ import pytest
 
 SAID = "Why does the nightly export stall on the ledger table?"
 RULE = "Never use floating point for invoice amounts."
-# Each client asks its user before a tool that writes; these options stand for their yes.
+# Both clients ask before a tool that writes, and start without waiting for a slow server. These
+# settings give the user's yes, and make up for a scripted model that answers at once.
 OPTIONS = {
-    "claude": ["--", "--allowedTools", "mcp__memlora"],
-    "codex": ["--trust", "--", "-c", 'mcp_servers.memlora.default_tools_approval_mode="approve"'],
+    "claude": ["--env", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS=60000", "--", "--allowedTools", "mcp__memlora"],
+    "codex": ["--trust"],
 }
+CODEX_SETTINGS = """
+default_tools_approval_mode = "approve"
+required = true
+startup_timeout_sec = 60
+"""
 
 
 def calling(client, tool, **arguments):
@@ -17,7 +23,10 @@ def calling(client, tool, **arguments):
 
 @pytest.mark.parametrize("client", OPTIONS)
 def test_tool_calls_are_answered(project, drive, client):
-    project.capture([{"role": "user", "text": SAID}])
+    with (project.root / ".codex" / "config.toml").open("a") as config:
+        config.write(CODEX_SETTINGS)
+    drive(client, SAID)
+    project.run("import")
     script = [
         calling(client, "search_history", query="nightly export"),
         calling(client, "remember", text=RULE),
@@ -26,6 +35,7 @@ def test_tool_calls_are_answered(project, drive, client):
 
     requests = drive(client, "Say hello.", *OPTIONS[client], script=script).requests
 
+    assert "this project's memory" in requests[0]
     assert SAID not in requests[0]
     assert SAID in requests[1]
     assert RULE in [memory["text"] for memory in project.memories()]

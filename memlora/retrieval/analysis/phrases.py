@@ -31,8 +31,12 @@ _VAGUE = frozenset(
         nothing one only originally other own pass period place plain project pull put reach real
         really prototype record reintroduce rely repo repository rule run said save shall simple single
         something sort start statement stay still store stuff such take thing time try turn type
-        use used using version value way whatever whole work write written""".split(),  # noqa: SIM905
+        use used using version value way whatever whole work write written 文件 ファイル""".split(),  # noqa: SIM905
     )
+)
+# After another word these only say what kind of thing it is: "the worker package".
+_CONTAINERS = frozenset(
+    map(stem, "block class crate function layer package schema script sdk service".split())  # noqa: SIM905
 )
 _KEYWORDS = frozenset("eval exec goto noqa sudo unsafe unwrap var".split())  # noqa: SIM905
 _DERIVATIONS = (("ation", "ate"), ("ation", ""), ("ion", ""), ("ion", "e"), ("ment", ""))
@@ -50,31 +54,26 @@ def phrases(text: str) -> list[Phrase]:
     """Split at the little words: "log tokens or keys in prod" has a phrase with two options."""
     found: list[Phrase] = [[[]]]
     for token in tokens(text):
+        option = found[-1][-1]
         if token.lower() in _EITHER:
             found[-1].append([])
         elif token.lower() in _BREAKS or _is_unknown_cjk(token):
-            if found[-1][-1]:
-                found.append([[]])
-        elif meant := word(token):
-            found[-1][-1].append(meant)
+            found += [[[]]] if option else []
+        elif not (option and key(token) in _CONTAINERS) and (meant := word(token)):
+            option.append(meant)
     options = ([option for option in phrase if option] for phrase in found)
     return [phrase for phrase in options if phrase]
 
 
 def word(token: str) -> Word | None:
-    filed, bare = key(token), token.strip("`")
-    if (
-        not filed
-        or (filed in _VAGUE and token.isalpha() and token[1:] == token[1:].lower())
-        or token.replace(".", "").isdigit()
-    ):
+    filed, named = key(token), is_name(token)
+    if not filed or (filed in _VAGUE and not named) or token.replace(".", "").isdigit():
         return None
     looks = lexicon().in_code.get(filed, [])
-    spellings = [bare, *looks, *_derived(bare.lower())]
+    spellings = [token.strip("`"), *looks, *_variants(token.lower(), named)]
     signs = list(dict.fromkeys(filter(None, map(sign, spellings))))
-    if is_name(token):
-        return NAME, signs
-    return CONCEPT if looks or filed in lexicon().kinds else PLAIN, signs
+    # "Force unwrap" is as particular as any name.
+    return NAME if named or " " in token else CONCEPT if looks else PLAIN, signs
 
 
 def is_name(token: str) -> bool:
@@ -127,18 +126,20 @@ def _segmented(run: str) -> list[str]:
         known = (text for text in candidates if text in lexicon().known or text in _EITHER)
         found.append(next(known, run[at]))
         at += len(found[-1])
-    return [token for token in found if token != "的"]
+    return [token for token in found if token not in ("的", "の")]
 
 
 def _is_unknown_cjk(token: str) -> bool:
     return is_cjk(token) and token not in lexicon().known
 
 
-def _derived(plain: str) -> list[str]:
-    """Return the verb behind a noun: a rule says "deletion" where code says `delete`."""
-    roots = (
-        plain.removesuffix("s").removesuffix(ending) + instead
-        for ending, instead in _DERIVATIONS
-        if plain.removesuffix("s").endswith(ending)
-    )
-    return [root for root in roots if len(root) > 4 and is_everyday(root)]
+def _variants(token: str, named: bool) -> list[str]:
+    """Return other spellings: `pytesseract`, `append` for "append-only", `delete` for "deletion"."""
+    if named:
+        return [f"py{token}", f"lib{token}", f"{token}js"] if token.isalpha() else []
+    if "-" in token:
+        telling = [piece for piece in words(token) if stem(piece) not in _VAGUE]
+        return telling if len(telling) == 1 else []
+    noun = token.removesuffix("s")
+    verbs = (noun.removesuffix(end) + instead for end, instead in _DERIVATIONS if noun.endswith(end))
+    return [verb for verb in verbs if len(verb) > 4 and is_everyday(verb)]

@@ -3,7 +3,7 @@
 import re
 
 from memlora.retrieval.analysis.clauses import clauses
-from memlora.retrieval.analysis.lexicon import key, lexicon
+from memlora.retrieval.analysis.lexicon import key, lexicon, sign
 from memlora.retrieval.analysis.phrases import is_name, phrases, tokens, word
 from memlora.retrieval.guard.bans import (
     ALTERS,
@@ -36,7 +36,7 @@ _VERDICT = _cue(
 )
 _KEEP_OUT = _cue(r"\b(?:keep|leave|stays?) (.*?)\b(?:out of|away from|(alone|untouched))")
 _EXCEPTION = _cue(
-    r"\b(?:unless|except|without|other than|apart from|outside(?= (?:of |the |\S+/)))\b"
+    r"\b(?:unless|except|without|other than|apart from|(?<!any )(?<!an )(?<!to )outside)\b"
 )
 _CJK_EXCEPTION = _cue(r"除了?(.{1,30}?)[以之]?外|([^はをがで]{1,30})以外")
 _CONTRAST = _cue(r"^not\b|\b(?:instead of|rather than)\b")
@@ -48,11 +48,11 @@ _DEMAND = _cue(
 _LIFTED = _cue(
     r"\b(?:allowed|fine|ok|okay|permitted|exempt|lifted)\b|可以|随便|允许|構いません|解禁"
 )
-_SUBJECT = _cue(r"^(.+?) (?:is|are|must|should|always|stays?|go|goes|gets?)\b|\bfor (.+)")
+_SUBJECT = _cue(r"^(.+?)(?: (?:is|are|must|should|always|stays?|go|goes|gets?)\b|一律|必须|统一|全部|都|は)|\bfor (.+)")
 _QUALIFIER = _cue(r" (?:that|which|who|once|when|if|after|until|even|while)\b.*")
 _LEAD_IN = _cue(r".*\b(?:that|says?|said|rule|please|we|you|i|it is|it's)\b")
 _ALTERING = _cue(
-    r"\b(?:touch|edit|modif[yi]|chang|alter|rewrit|overwrit|hand-edit|mess with|patch|writ\w+ to"
+    r"\b(?:touch|edit|modif[yi]|chang|alter|rewrit|overwrit|hand-edit|mess with|patch|writ\w+ to(?= \S*/)"
     r"|reformat|updat)\w*(?: by hand)?|修改|手改|改动|[改动碰]|編集|変更|触ら|書き換え"
 )
 _REMOVING = _cue(r"\b(?:delet|remov|renam|mov)(?:e|ed|ing)\b|删除?|削除")
@@ -86,10 +86,16 @@ def rule_bans(text: str) -> list[Ban]:
         if _DEMAND.search(clause) or not prohibitions:
             bans += _implied_bans(clause, parts)
     safeguards = _signs(_SAFEGUARD.findall(" ".join(demands)) + ["mask"] * bool(_BARE.search(text)))
+    # `uv pip install` is no use of pip.
+    safeguards += [sign(token) for token in tokens(" ".join(demands)) if _is_chosen_tool(token)]
     for ban in bans:
-        own = {sign for phrase in ban.phrases + ban.scope for sign in _signs_of(phrase)}
-        ban.unless = [sign for sign in ban.unless + safeguards if sign not in own]
+        own = {shown for phrase in ban.phrases + ban.scope for shown in _signs_of(phrase)}
+        ban.unless = [shown for shown in ban.unless + safeguards if shown not in own]
     return bans
+
+
+def _is_chosen_tool(token: str) -> bool:
+    return token.lower() in lexicon().tools and key(token) in lexicon().rules_out
 
 
 def _antecedent(earlier: list[str]) -> str:
@@ -126,7 +132,7 @@ def _bans(subject: str, action: str, exception: str, topic: list[Phrase]) -> lis
     if _ALTERING.search(action) or (not action.strip() and _ALTERING.search(subject[-8:])):
         return _path_bans(_ALTERING.sub(" ", whole), unless, ALTERS)
     bans = _path_bans(_REMOVING.sub(" ", whole), unless, REMOVES) if _REMOVING.search(whole) else []
-    found = phrases(subject)[-3:] + _verb_apart(action)
+    found = phrases(subject)[-4:] + _verb_apart(action)
     if _RUNNING.search(whole):
         return [*bans, Ban(_word_by_word(found), [], unless, RUNS)] if found else bans
     if len(found) == 1 and rank_of(found[0]) < NAME:
@@ -175,7 +181,7 @@ def _implied_bans(clause: str, parts: list[str]) -> list[Ban]:
         rivals = [name for name in lexicon().rules_out.get(key(token), ()) if key(name) not in said]
         if banned := [[meant] for name in rivals if (meant := word(name))]:
             about = [[[money]]] if rivals == ["float"] and (money := word("money")) else []
-            bans.append(Ban([banned, *about], [], _signs([token])))
+            bans.append(Ban([banned, *about], [], []))
     return bans
 
 
@@ -191,8 +197,8 @@ def _topic(clause: str) -> list[Phrase]:
 
 
 def _signs(texts: list[str]) -> list[str]:
-    return [sign for text in texts for phrase in phrases(text) for sign in _signs_of(phrase)]
+    return [shown for text in texts for phrase in phrases(text) for shown in _signs_of(phrase)]
 
 
 def _signs_of(phrase: Phrase) -> list[str]:
-    return [sign for option in phrase for _, signs in option for sign in signs]
+    return [shown for option in phrase for _, signs in option for shown in signs]

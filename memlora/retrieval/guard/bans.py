@@ -6,6 +6,8 @@ import json
 PLAIN, CONCEPT, NAME = 1, 2, 3
 # What is banned, where it is not simply writing the thing.
 ALTERS, REMOVES, RUNS, RETRIES = "alters", "removes", "runs", "retries"
+# The opposite of a ban, which is matched in the same way.
+ALLOWS = "allows"
 
 Word = tuple[int, list[str]]  # its rank, and signs of which any one shows it
 Phrase = list[list[Word]]  # options of which any one is enough, each a run of words
@@ -18,6 +20,9 @@ class Ban:
         self, phrases: list[Phrase], scope: list[Phrase], unless: list[str], act: str = ""
     ) -> None:
         self.phrases, self.scope, self.unless, self.act = phrases, scope, unless, act
+
+    def triggers(self) -> set[str]:
+        return set().union(*map(triggers, self.phrases))
 
     def dumps(self) -> str:
         return json.dumps(vars(self), ensure_ascii=False, separators=(",", ":"))

@@ -5,7 +5,7 @@ import os
 import sqlite3
 
 from memlora import kinds
-from memlora.retrieval.guard.bans import Ban
+from memlora.retrieval.guard.bans import ALLOWS, Ban
 from memlora.retrieval.guard.changes import RUN, Change
 from memlora.retrieval.guard.matching import BREACH, SUSPECT, judge
 from memlora.retrieval.guard.statements import Reading
@@ -38,12 +38,10 @@ def findings(db: sqlite3.Connection, root: str, changes: list[Change]) -> list[F
     """Return one finding for each memory, the surest first."""
     found: dict[str, Finding] = {}
     for change in changes[:MAX_CHANGES]:
-        reading = _read(change, root)
-        for row in db.execute(_LIKELIEST, (json.dumps(list(reading.terms)), MAX_BANS_TRIED)):
-            known = found.get(row["id"])
-            verdict = judge(Ban.loads(row["ban"]), reading)
-            if verdict >= _least_worth_saying(row) and (not known or verdict > known.verdict):
-                found[row["id"]] = Finding(row, change.path, verdict)
+        for memory, verdict in _verdicts(db, _read(change, root)):
+            known = found.get(memory["id"])
+            if verdict >= _least_worth_saying(memory) and (not known or verdict > known.verdict):
+                found[memory["id"]] = Finding(memory, change.path, verdict)
     return sorted(found.values(), key=lambda finding: (not finding.certain, -finding.verdict))
 
 
@@ -51,6 +49,24 @@ def broken_rules(db: sqlite3.Connection, root: str, changes: list[Change]) -> li
     """Return, for every change, the hard rules and dead ends that it seems to break."""
     found = (finding for change in changes for finding in findings(db, root, [change]))
     return [finding for finding in found if finding.memory["type"] in _PROHIBITIONS]
+
+
+def _verdicts(db: sqlite3.Connection, reading: Reading) -> list[tuple[sqlite3.Row, int]]:
+    """Judge the likeliest bans, and drop those that a person has since made an exception to."""
+    rows = db.execute(_LIKELIEST, (json.dumps(list(reading.terms)), MAX_BANS_TRIED))
+    bans = [(memory, Ban.loads(memory["ban"])) for memory in rows]
+    met = [(memory, ban, verdict) for memory, ban in bans if (verdict := judge(ban, reading))]
+    exceptions = [
+        (memory["last_at"], ban.triggers() & reading.terms)
+        for memory, ban, _ in met
+        if ban.act == ALLOWS and memory["authority"] != kinds.ASSISTANT
+    ]
+    return [
+        (memory, verdict)
+        for memory, ban, verdict in met
+        if ban.act != ALLOWS
+        and not any(at >= memory["last_at"] and terms & ban.triggers() for at, terms in exceptions)
+    ]
 
 
 def _least_worth_saying(memory: sqlite3.Row) -> int:

@@ -1,6 +1,7 @@
 """How surely one change breaks one ban."""
 
 from memlora.retrieval.guard.bans import (
+    ALLOWS,
     ALTERS,
     CONCEPT,
     NAME,
@@ -12,7 +13,6 @@ from memlora.retrieval.guard.bans import (
     Phrase,
     Word,
     rank_of,
-    triggers,
 )
 from memlora.retrieval.guard.changes import CREATE, DELETE, RUN
 from memlora.retrieval.guard.statements import COMMAND, Reading, Statement
@@ -21,12 +21,14 @@ CLEAR, SUSPECT, BREACH = 0, 1, 2
 MAX_STATEMENTS_TRIED = 40
 # The share of a phrase's weight that must be found for the phrase to count.
 ENOUGH = 0.6
+# A linter's setting names the very thing that it keeps out.
+_ENFORCING = frozenset(("ban", "disallow", "forbid", "forbidden", "norestrict"))
 
 
 def judge(ban: Ban, reading: Reading) -> int:
     if ban.act in (ALTERS, REMOVES):
         return _judge_path(ban, reading)
-    anchors = set().union(*map(triggers, ban.phrases))
+    anchors = ban.triggers()
     touching = [
         (len(anchors & statement.added), at)
         for at, statement in reading.statements.items()
@@ -65,7 +67,7 @@ def _judge_path(ban: Ban, reading: Reading) -> int:
 
 def _judge_statement(ban: Ban, statement: Statement, reading: Reading, at: int) -> int:
     here = statement.whole | reading.place
-    if _any_sign(ban.unless, here):
+    if _any_sign(ban.unless, here) or not _ENFORCING.isdisjoint(statement.whole - reading.place):
         return CLEAR
     around = here | reading.nearby(at)
     anywhere = around | reading.elsewhere()
@@ -76,6 +78,8 @@ def _judge_statement(ban: Ban, statement: Statement, reading: Reading, at: int) 
     missed = [phrase for phrase, words in zip(ban.phrases, found, strict=True) if not words]
     if ban.act == RETRIES:
         return _judge_retry(ban, statement, reading, strength, anywhere)
+    if ban.act == ALLOWS:
+        return CLEAR if missed else BREACH
     if ban.act == RUNS:
         return CLEAR if missed else BREACH if COMMAND in statement.whole else SUSPECT
     if missed:
@@ -95,7 +99,7 @@ def _judge_partial(
         return BREACH
     absent = [phrase for phrase in missed if not _found(phrase, anywhere)]
     if not absent:
-        return int(has_name)
+        return int(has_name and CONCEPT not in map(rank_of, missed))
     return int(len(absent) == 1 and rank_of(absent[0]) == PLAIN and strength >= NAME)
 
 

@@ -17,11 +17,18 @@ LONGEST_TERM = 3
 # Terms that no text spells: the lexicon names them to say what kind of step it means.
 INSTALLS, IMPORTS, COMMAND = "@install", "@import", "@command"
 
+# A mark, text that hints at it, and its shape. A pattern is compiled only once its hint is seen.
 _SHAPES = (
-    ("@any", "any", r"(?::|<|\bas) ?any\b(?!\()"),
-    ("@bang", "!", r"[\w)\]]!(?![=(\[{\w\"'])"),
-    ("@hex", "#", r"#[0-9a-fA-F]{3,8}\b"),
-    ("@star", "*", r"(?i)(?:select |import |[\"'.:])\*(?!\*)"),
+    ("@any", ("any",), r"(?::|<|\bas) ?any\b(?!\()"),
+    ("@bang", ("!",), r"""[\w)\]]!(?![=(\[{\w"'])"""),
+    ("@hex", ("#",), r"#[0-9a-fA-F]{3,8}\b"),
+    ("@star", ("*",), r"""(?i)(?:select |import |["'.:])\*(?!\*)"""),
+    (
+        "@sql",
+        ("select ", "insert into", "delete from", "update "),
+        r"""(?:^|["'`] ?)(?:SELECT |INSERT INTO|DELETE FROM|UPDATE \S+ SET)"""
+        r"""|["'`](?:select .{1,200} from |insert into|delete from|update \S+ set)""",
+    ),
 )
 _IMPORT_WORDS = frozenset(("from", "import", "include", "require", "use", "using", "extern"))
 _INSTALL_VERBS = frozenset(("add", "get", "i", "install", "require"))
@@ -74,7 +81,7 @@ class Statement:
         """Return the terms that it imports, installs, runs or calls, and does not just mention."""
         if not self.whole.isdisjoint((INSTALLS, IMPORTS, COMMAND)):
             return self.whole
-        called = re.findall(r"^@?\w+(?= [^=:]|$)|(?<!\w)\w+(?=!?\()", self.text)
+        called = re.findall(r"^@?\w+(?= [^=:]|$)|(?<!\w)\w+(?=!?\(|\.\w+\()", self.text)
         return {joined(pieces) for name in called if (pieces := words(name))}
 
 
@@ -136,10 +143,11 @@ class Reading:
 
     def _marks(self, text: str) -> set[str]:
         marks = {"." + extension(self._path)} if self.action == CREATE else set()
-        marks.update(
-            mark for mark, hint, shape in _SHAPES if hint in text and re.search(shape, text)
-        )
-        tokens = text.lstrip("#").lower().split()[:8]
+        lower = text.lower()
+        for mark, hints, shape in _SHAPES:
+            if any(hint in lower for hint in hints) and re.search(shape, text):
+                marks.add(mark)
+        tokens = lower.lstrip("#").split()[:8]
         if self.action == RUN or extension(self._path) in _SCRIPTS:
             marks.add(COMMAND)
             if _installs(tokens):

@@ -11,7 +11,8 @@ from tree_sitter import Node
 from memlora.symbols.parsing.languages import Language
 
 MAX_PARSE_SECONDS = 3
-CHUNK_BYTES = 2048
+CHUNK_BYTES = 4096
+MAX_CHARACTER_BYTES = 4
 
 
 def parse(language: Language, source: bytes) -> Node:
@@ -21,8 +22,10 @@ def parse(language: Language, source: bytes) -> Node:
 
     def read(start: int, _: object) -> bytes:
         nonlocal served
-        if time.thread_time() < deadline:
-            served = max(served, start + CHUNK_BYTES)
+        # Nodes read their text through this too, so the clock is asked only for new ground.
+        wants_more = served < min(start + MAX_CHARACTER_BYTES, len(source))
+        if wants_more and time.thread_time() < deadline:
+            served = start + CHUNK_BYTES
         return source[start : min(start + CHUNK_BYTES, served)]
 
     return tree_sitter.Parser(grammar(language)).parse(read).root_node

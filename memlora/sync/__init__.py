@@ -1,0 +1,1 @@
+"""Memories leaving and entering a store: by git, or by a file."""

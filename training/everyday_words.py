@@ -10,7 +10,7 @@ import sysconfig
 from collections import Counter
 from pathlib import Path
 
-from memlora.retrieval import analysis
+from memlora import analysis
 
 MIN_FILES = 5
 HEADER = """\

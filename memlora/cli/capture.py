@@ -9,11 +9,12 @@ from pathlib import Path
 import click
 
 from memlora import kinds
-from memlora.cli.opening import reading
-from memlora.cli.output import count, echo, echo_json, json_option, project_argument
+from memlora.cli.output import echo, echo_json, json_option, project_argument
+from memlora.display import count
 from memlora.errors import MemloraError
 from memlora.project import Project, require_project
 from memlora.queue import jobs
+from memlora.store.opening import reading
 
 _TOTALS = f"""SELECT (SELECT count(*) FROM messages),
     (SELECT count(*) FROM memories WHERE status = '{kinds.CURRENT}')"""

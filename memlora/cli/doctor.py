@@ -2,7 +2,8 @@
 
 import click
 
-from memlora.cli.output import echo_json, json_option, printable, project_argument
+from memlora.cli.output import echo_json, json_option, project_argument
+from memlora.display import printable
 
 COLOURS = {"ok": "green", "note": "yellow", "degraded": "red"}
 

@@ -6,11 +6,12 @@ import sys
 import click
 
 from memlora import kinds
-from memlora.cli.opening import reading, writing
-from memlora.cli.output import count, echo, echo_json, echo_memories, json_option, memory_line
+from memlora.cli.output import echo, echo_json, echo_memories, json_option, memory_line
+from memlora.display import count
 from memlora.project import Project, require_project
 from memlora.store import reading as lookup
 from memlora.store.history import disputed
+from memlora.store.opening import reading, writing
 from memlora.store.reading import find_memory
 from memlora.store.sessions import find_session
 

@@ -6,10 +6,11 @@ from typing import Any
 import click
 
 from memlora import kinds
-from memlora.cli.opening import reading
-from memlora.cli.output import count, echo, echo_json, json_option
+from memlora.cli.output import echo, echo_json, json_option
+from memlora.display import count
 from memlora.hooks import activity
 from memlora.project import require_project
+from memlora.store.opening import reading
 from memlora.store.reading import SHORT_ID
 from memlora.store.sessions import SHORT_SESSION
 

@@ -2,9 +2,10 @@
 
 import click
 
-from memlora.cli.opening import reading
-from memlora.cli.output import count, echo, echo_json, json_option, project_argument
+from memlora.cli.output import echo, echo_json, json_option, project_argument
+from memlora.display import count
 from memlora.project import require_project
+from memlora.store.opening import reading
 from memlora.store.reading import list_memories
 
 

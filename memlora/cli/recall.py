@@ -5,11 +5,11 @@ import sqlite3
 
 import click
 
-from memlora.cli.opening import reading
 from memlora.cli.output import echo, echo_json, json_option, memory_line, project_argument
 from memlora.locations import models_dir
 from memlora.project import require_project
 from memlora.retrieval import memories
+from memlora.store.opening import reading
 from memlora.store.reading import SHORT_ID
 from memlora.store.reading import as_json as memory_json
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from memlora import clock
-from memlora.cli.opening import reading
-from memlora.cli.output import echo_json, json_option, printable
+from memlora.cli.output import echo_json, json_option
+from memlora.display import printable
 from memlora.project import require_project
+from memlora.store.opening import reading
 from memlora.store.reading import SHORT_ID
 
 if TYPE_CHECKING:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memlora import kinds
-from memlora.cli.opening import reading, writing
-from memlora.cli.output import count, echo, echo_json, json_option, printable, project_argument
+from memlora.cli.output import echo, echo_json, json_option, project_argument
+from memlora.display import count, printable
 from memlora.files import write_atomically
 from memlora.project import require_project
 from memlora.store import events
 from memlora.store.events import Event
+from memlora.store.opening import reading, writing
 from memlora.store.reading import SHORT_ID, find_memory
 
 if TYPE_CHECKING:

@@ -2,9 +2,10 @@
 
 import click
 
-from memlora.cli.opening import reading
-from memlora.cli.output import TYPE_LABELS, echo_memories, json_option, project_argument
+from memlora.cli.output import echo_memories, json_option, project_argument
+from memlora.display import TYPE_LABELS
 from memlora.project import require_project
+from memlora.store.opening import reading
 from memlora.store.reading import list_memories
 
 

@@ -6,10 +6,11 @@ from datetime import datetime
 import click
 
 from memlora import kinds
-from memlora.cli.opening import reading
-from memlora.cli.output import echo, echo_json, json_option, memory_line, printable
+from memlora.cli.output import echo, echo_json, json_option, memory_line
+from memlora.display import printable
 from memlora.project import require_project
 from memlora.store.history import Json, how_it_was_said, trace
+from memlora.store.opening import reading
 from memlora.store.reading import SHORT_ID, find_memory
 
 _RELATED = {

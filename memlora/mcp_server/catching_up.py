@@ -4,13 +4,13 @@ import contextlib
 import sqlite3
 import time
 
-from memlora.cli.opening import reading
 from memlora.clients.rollout_watch import newest_rollout_time
 from memlora.errors import MemloraError
 from memlora.project import Project, require_project
 from memlora.queue import jobs
 from memlora.queue.launch import ensure_worker
 from memlora.store.connection import get_meta
+from memlora.store.opening import reading
 
 WATCH_SECONDS = 20.0
 PATIENCE_SECONDS = 3.0

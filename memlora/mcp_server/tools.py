@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from memlora import kinds
-from memlora.cli.opening import reading, writing
 from memlora.mcp_server import replies
 from memlora.mcp_server.catching_up import catch_up
 from memlora.project import Project, require_project
@@ -16,6 +15,7 @@ from memlora.retrieval import frame, memories
 from memlora.retrieval.block import Block
 from memlora.retrieval.related import related
 from memlora.retrieval.related_text import related_text
+from memlora.store.opening import reading, writing
 from memlora.store.reading import find_memory
 from memlora.symbols.render import skeleton_text
 from memlora.symbols.skeleton import skeleton

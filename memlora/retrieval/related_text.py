@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memlora.cli.output import TYPE_LABELS, count, printable
+from memlora.display import TYPE_LABELS, count, printable
 from memlora.retrieval.frame import framed, inert
 from memlora.store.reading import SHORT_ID
 

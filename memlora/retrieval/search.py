@@ -2,10 +2,9 @@
 
 import sqlite3
 
+from memlora.analysis.bans import PROHIBITION
 from memlora.words import STOP_WORDS, is_cjk, stem, words
 
-# Tags rules and dead ends. No text yields this term, since `words` splits digits from letters.
-PROHIBITION = "0never"
 MAX_QUERY_CHARS = 4_000
 MAX_QUERY_TERMS = 96
 

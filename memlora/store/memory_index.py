@@ -4,12 +4,11 @@ import math
 import sqlite3
 
 from memlora import kinds
-from memlora.retrieval.analysis.dead_ends import dead_end_bans, tells_of_a_failure
-from memlora.retrieval.analysis.permissions import permissions
-from memlora.retrieval.analysis.related import describe
-from memlora.retrieval.analysis.rules import rule_bans
-from memlora.retrieval.guard.bans import rank_of, triggers
-from memlora.retrieval.search import PROHIBITION
+from memlora.analysis.bans import PROHIBITION, rank_of, triggers
+from memlora.analysis.dead_ends import dead_end_bans, tells_of_a_failure
+from memlora.analysis.permissions import permissions
+from memlora.analysis.related import describe
+from memlora.analysis.rules import rule_bans
 
 TABLES = {
     "memory_vocabulary": "CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab(memory_terms, col)",

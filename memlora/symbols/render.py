@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from memlora.cli.output import count, printable
+from memlora.display import count, printable
 
 
 def skeleton_text(entries: list[dict[str, Any]]) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from memlora.locations import models_dir
 from memlora.models.encoder import Encoder
-from memlora.retrieval.analysis.context import earlier_wordings, surrounding_talk
-from memlora.retrieval.analysis.related import describe
+from memlora.analysis.context import earlier_wordings, surrounding_talk
+from memlora.analysis.related import describe
 from memlora.retrieval.vectors import is_readable
 from memlora.retrieval.word_vectors import WordVectors, packed
 from memlora.tasks.job import Job

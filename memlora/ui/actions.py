@@ -10,10 +10,10 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from memlora import kinds
-from memlora.cli.opening import writing
 from memlora.errors import MemloraError
 from memlora.project import Project
 from memlora.store.database import Store
+from memlora.store.opening import writing
 from memlora.tasks import explicit
 from memlora.tasks.toolkit import Toolkit
 from memlora.tasks.undo import undo

@@ -14,8 +14,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from memlora import kinds
-from memlora.cli.opening import reading
-from memlora.cli.output import TYPE_LABELS, printable
+from memlora.display import TYPE_LABELS, printable
 from memlora.errors import MemloraError
 from memlora.health import capture as health
 from memlora.hooks import activity
@@ -23,6 +22,7 @@ from memlora.project import Project, require_project
 from memlora.queue import jobs
 from memlora.retrieval.block import BYTES_PER_TOKEN, Block
 from memlora.store import history
+from memlora.store.opening import reading
 from memlora.store.reading import SHORT_ID, as_json, find_memory, open_conflicts
 from memlora.store.sessions import SHORT_SESSION
 from memlora.symbols.code_map import code_map_section

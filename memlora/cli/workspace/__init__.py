@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from memlora.cli.main import cli
-from memlora.cli.output import printable
 from memlora.cli.workspace import authority, changesets, index, project, views
+from memlora.display import printable
 from memlora.errors import MemloraError
 
 

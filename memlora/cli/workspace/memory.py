@@ -45,7 +45,7 @@ def warnings(
     with _optional("the changeset was not checked against memory"):
         if not (project := find_project(str(repository.root))):
             return []
-        from memlora.cli.opening import reading
+        from memlora.store.opening import reading
         from memlora.workspaces.memory.breaches import memory_warnings
 
         with reading(project) as db:
@@ -57,7 +57,7 @@ def record(repository: Repository, applied: dict[str, Any]) -> None:
     with _optional("the changeset is applied, but not noted in memory; apply it again to note it"):
         if not (project := find_project(str(repository.root))):
             return
-        from memlora.cli.opening import writing
+        from memlora.store.opening import writing
         from memlora.workspaces.memory.record import record_applied
 
         view = perform(repository, "inspect-view", view_id=applied["viewId"])

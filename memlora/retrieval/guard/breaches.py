@@ -5,7 +5,7 @@ import os
 import sqlite3
 
 from memlora import kinds
-from memlora.retrieval.guard.bans import ALLOWS, Ban
+from memlora.analysis.bans import ALLOWS, Ban
 from memlora.retrieval.guard.changes import RUN, Change
 from memlora.retrieval.guard.matching import BREACH, SUSPECT, judge
 from memlora.retrieval.guard.statements import Reading

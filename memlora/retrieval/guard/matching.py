@@ -1,6 +1,6 @@
 """How surely one change breaks one ban."""
 
-from memlora.retrieval.guard.bans import (
+from memlora.analysis.bans import (
     ALLOWS,
     ALTERS,
     CONCEPT,

@@ -2,9 +2,9 @@
 
 import re
 
-from memlora.retrieval.analysis.clauses import clauses
-from memlora.retrieval.analysis.phrases import phrases
-from memlora.retrieval.guard.bans import NAME, RETRIES, Ban, Phrase, rank_of
+from memlora.analysis.bans import NAME, RETRIES, Ban, Phrase, rank_of
+from memlora.analysis.clauses import clauses
+from memlora.analysis.phrases import phrases
 
 _TRIED = re.compile(
     r"\b(?:tried|tested|trialled|attempted|prototyped|spiked|evaluated|benchmarked|set up"

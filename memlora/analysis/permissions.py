@@ -2,9 +2,9 @@
 
 import re
 
-from memlora.retrieval.analysis.clauses import clauses
-from memlora.retrieval.analysis.phrases import phrases
-from memlora.retrieval.guard.bans import ALLOWS, Ban
+from memlora.analysis.bans import ALLOWS, Ban
+from memlora.analysis.clauses import clauses
+from memlora.analysis.phrases import phrases
 
 _THING_IS_ALLOWED = re.compile(
     r"(?:\b(?:is|are)|'s|'re) (?:(?!not|never)\w+ )?(?:allowed|fine|ok|okay|all ?right|permitted"

@@ -2,6 +2,8 @@
 
 import json
 
+# Tags rules and dead ends. No text yields this term, since `words` splits digits from letters.
+PROHIBITION = "0never"
 # How much a word tells: `order`, a concept that the lexicon can spot in code, or `lodash`.
 PLAIN, CONCEPT, NAME = 1, 2, 3
 # What is banned, where it is not simply writing the thing.

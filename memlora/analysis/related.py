@@ -1,8 +1,8 @@
 """Terms that a memory does not hold but that a question about it might."""
 
-from memlora.retrieval.analysis.clauses import without_sentence_case
-from memlora.retrieval.analysis.lexicon import key, lexicon
-from memlora.retrieval.analysis.phrases import is_name, tokens
+from memlora.analysis.clauses import without_sentence_case
+from memlora.analysis.lexicon import key, lexicon
+from memlora.analysis.phrases import is_name, tokens
 from memlora.retrieval.guard.statements import joined
 from memlora.words import terms, words
 

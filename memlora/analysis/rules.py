@@ -2,10 +2,7 @@
 
 import re
 
-from memlora.retrieval.analysis.clauses import clauses
-from memlora.retrieval.analysis.lexicon import key, lexicon, sign
-from memlora.retrieval.analysis.phrases import is_name, phrases, tokens, word
-from memlora.retrieval.guard.bans import (
+from memlora.analysis.bans import (
     ALTERS,
     NAME,
     PLAIN,
@@ -15,6 +12,9 @@ from memlora.retrieval.guard.bans import (
     Phrase,
     rank_of,
 )
+from memlora.analysis.clauses import clauses
+from memlora.analysis.lexicon import key, lexicon, sign
+from memlora.analysis.phrases import is_name, phrases, tokens, word
 
 
 def _cue(pattern: str) -> re.Pattern[str]:

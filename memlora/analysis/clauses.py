@@ -2,7 +2,7 @@
 
 import re
 
-from memlora.retrieval.analysis.lexicon import is_everyday
+from memlora.analysis.lexicon import is_everyday
 
 _ASIDE = re.compile(r"(?<!\w)[(（](?:(?:e\.g\.|like|such as),? ([^()（）]*)|[^()（）]*)[)）]")
 _REASON = re.compile(

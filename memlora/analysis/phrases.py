@@ -2,8 +2,8 @@
 
 import re
 
-from memlora.retrieval.analysis.lexicon import is_everyday, key, lexicon, sign
-from memlora.retrieval.guard.bans import CONCEPT, NAME, PLAIN, Phrase, Word
+from memlora.analysis.bans import CONCEPT, NAME, PLAIN, Phrase, Word
+from memlora.analysis.lexicon import is_everyday, key, lexicon, sign
 from memlora.words import STOP_WORDS, is_cjk, stem, words
 
 LONGEST_ENTRY_WORDS = 3

@@ -1,4 +1,4 @@
-"""Opening the project's store from a command."""
+"""Opening the project's store from a command, the page or the MCP server."""
 
 import contextlib
 import sqlite3

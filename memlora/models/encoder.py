@@ -96,7 +96,7 @@ class Encoder:
 
 def _tuned_weights(graph: Path, delta: Mapping[str, NDArray[Any]]) -> dict[str, Floats]:
     """Return the matrices that the delta changes, and the word vectors that encoders share."""
-    weights = {_WORD_VECTORS: _word_vectors(graph)}
+    weights = {_WORD_VECTORS: word_vectors(graph)}
     for name, offset in _offsets(graph).items():
         if f"{name}.down" in delta:
             down, up = (delta[f"{name}.{part}"].astype(np.float32) for part in ("down", "up"))
@@ -107,7 +107,8 @@ def _tuned_weights(graph: Path, delta: Mapping[str, NDArray[Any]]) -> dict[str, 
 
 
 @cache
-def _word_vectors(graph: Path) -> Floats:
+def word_vectors(graph: Path) -> Floats:
+    """Return the encoder's input vector for each token. Every caller shares the one array."""
     offset = _offsets(graph)[_WORD_VECTORS]
     vectors: Floats = np.fromfile(graph, "<f4", _VOCABULARY_SIZE * DIMENSIONS, offset=offset)
     return vectors.reshape(-1, DIMENSIONS)

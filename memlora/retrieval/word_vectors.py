@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memlora.models.encoder import Floats, _word_vectors
+from memlora.models.encoder import Floats, word_vectors
 from memlora.models.heads import GRAPH, TOKENIZER
 from memlora.retrieval.meaning import SCALE, words_path
 from memlora.words import STOP_WORDS, stem
@@ -37,7 +37,7 @@ def input_vectors(models: Path) -> tuple[list[str], Floats]:
         if word.isascii() and word.isalpha() and len(word) > 1 and word not in STOP_WORDS:
             by_stem.setdefault(stem(word), word)
     chosen = list(by_stem.values())
-    vectors = _word_vectors(models / GRAPH.name)[[ranks[w] for w in chosen]]
+    vectors = word_vectors(models / GRAPH.name)[[ranks[w] for w in chosen]]
     return chosen, unit(vectors - vectors.mean(axis=0))
 
 

@@ -2,6 +2,8 @@
 
 import json
 
+from memlora.words import stem
+
 # Tags rules and dead ends. No text yields this term, since `words` splits digits from letters.
 PROHIBITION = "0never"
 # How much a word tells: `order`, a concept that the lexicon can spot in code, or `lodash`.
@@ -10,6 +12,8 @@ PLAIN, CONCEPT, NAME = 1, 2, 3
 ALTERS, REMOVES, RUNS, RETRIES = "alters", "removes", "runs", "retries"
 # The opposite of a ban, which is matched in the same way.
 ALLOWS = "allows"
+# A term joins at most this many words.
+LONGEST_TERM = 3
 
 Word = tuple[int, list[str]]  # its rank, and signs of which any one shows it
 Phrase = list[list[Word]]  # options of which any one is enough, each a run of words
@@ -32,6 +36,11 @@ class Ban:
     @classmethod
     def loads(cls, text: str) -> "Ban":
         return cls(**json.loads(text))
+
+
+def joined(pieces: list[str]) -> str:
+    """Return the one term for a name, however it is cased or split: `WebSockets`, `web_socket`."""
+    return "".join(pieces[:-1]) + stem(pieces[-1])
 
 
 def rank_of(phrase: Phrase) -> int:

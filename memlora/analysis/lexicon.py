@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cache
 
-from memlora.retrieval.guard.statements import LONGEST_TERM, joined
+from memlora.analysis.bans import LONGEST_TERM, joined
 from memlora.words import is_cjk, stem, words
 
 

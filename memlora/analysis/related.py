@@ -1,9 +1,9 @@
 """Terms that a memory does not hold but that a question about it might."""
 
+from memlora.analysis.bans import joined
 from memlora.analysis.clauses import without_sentence_case
 from memlora.analysis.lexicon import key, lexicon
 from memlora.analysis.phrases import is_name, tokens
-from memlora.retrieval.guard.statements import joined
 from memlora.words import terms, words
 
 

@@ -4,10 +4,10 @@ import sqlite3
 from functools import cache
 from pathlib import Path
 
-from memlora.locations import models_dir
-from memlora.models.encoder import Encoder
 from memlora.analysis.context import earlier_wordings, surrounding_talk
 from memlora.analysis.related import describe
+from memlora.locations import models_dir
+from memlora.models.encoder import Encoder
 from memlora.retrieval.vectors import is_readable
 from memlora.retrieval.word_vectors import WordVectors, packed
 from memlora.tasks.job import Job

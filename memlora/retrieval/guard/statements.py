@@ -2,6 +2,7 @@
 
 import re
 
+from memlora.analysis.bans import joined
 from memlora.retrieval.guard.changes import CREATE, RUN, Change
 from memlora.retrieval.guard.source import extension, is_prose_file, split_source
 from memlora.words import stem, words
@@ -12,7 +13,6 @@ MAX_STATEMENT_LINES = 8
 MAX_REMARK_CHARS = 4_000
 MAX_HISTORY_CHARS = 20_000
 NEARBY_STATEMENTS = 3
-LONGEST_TERM = 3
 
 # Terms that no text spells: the lexicon names them to say what kind of step it means.
 INSTALLS, IMPORTS, COMMAND = "@install", "@import", "@command"
@@ -50,11 +50,6 @@ _MANIFESTS = (
 )
 _SCRIPTS = frozenset(("bash", "dockerfile", "justfile", "makefile", "mk", "sh", "yaml", "yml"))
 _stems: dict[str, str] = {}
-
-
-def joined(pieces: list[str]) -> str:
-    """Return the one term for a name, however it is cased or split: `WebSockets`, `web_socket`."""
-    return "".join(pieces[:-1]) + stem(pieces[-1])
 
 
 def code_terms(text: str) -> set[str]:

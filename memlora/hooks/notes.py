@@ -42,9 +42,13 @@ def open_notes(project: Project) -> sqlite3.Connection:
     return db
 
 
-def prune(db: sqlite3.Connection) -> None:
-    db.execute("DELETE FROM marks WHERE at < ?", (clock.now() - KEEP_MARKS_MS,))
-    db.execute("DELETE FROM log WHERE seq <= (SELECT max(seq) FROM log) - ?", (KEEP_LOG_ROWS,))
+def prune(project: Project) -> None:
+    db = open_notes(project)
+    try:
+        db.execute("DELETE FROM marks WHERE at < ?", (clock.now() - KEEP_MARKS_MS,))
+        db.execute("DELETE FROM log WHERE seq <= (SELECT max(seq) FROM log) - ?", (KEEP_LOG_ROWS,))
+    finally:
+        db.close()
 
 
 class Notes:

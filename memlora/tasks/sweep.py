@@ -2,12 +2,14 @@
 
 import contextlib
 import os
+import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
 
 from memlora import clock
 from memlora.clients.discovery import discover
 from memlora.errors import MemloraError
+from memlora.hooks import notes
 from memlora.locations import comparable_path, native_path, windows_path, wsl_path
 from memlora.project import find_project, git_common_dir
 from memlora.queue import jobs
@@ -31,6 +33,8 @@ def sweep(job: Job) -> None:
         for path, priority in priorities.items():
             jobs.enqueue(store.db, jobs.CAPTURE, str(path), priority)
         set_meta(store.db, "swept_at", began)
+    with contextlib.suppress(sqlite3.Error):  # The next sweep will do.
+        notes.prune(store.project)
 
 
 def find_transcripts(store: Store, client: str | None = None, since: int = 0) -> list[Path]:

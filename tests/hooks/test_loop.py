@@ -1,8 +1,12 @@
 """From a turn's end to the next session's start, through the registered hooks."""
 
+import contextlib
+import sqlite3
 import sys
 
 import pytest
+
+from memlora.hooks import notes
 
 RULE = "Never use pickle in this project."
 TURN = [{"role": "user", "text": RULE}, {"role": "assistant", "text": "Understood."}]
@@ -107,3 +111,23 @@ def test_hooks_import_little_and_only_the_standard_library(project):
         added = imported("-m", "memlora", "hook", event, stdin=payload) - anyway
         assert added - sys.stdlib_module_names == {"memlora"}
         assert not added & {"dataclasses", "logging", "pathlib", "tomllib", "typing"}
+
+
+def test_notes_and_their_log_stay_bounded(project):
+    project.run("remember", RULE)
+    project.hook("SessionStart", source="startup")
+    project.drain()
+    (path,) = project.home.rglob(notes.NOTES_FILE)
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        with db:
+            db.execute("INSERT INTO marks VALUES ('long ago', '', 'shown', 'a', '', 0)")
+            entries = [(0, "s", "block", "{}")] * 2 * notes.KEEP_LOG_ROWS
+            db.executemany("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", entries)
+
+        project.hook("SessionStart", source="resume")
+        project.drain()
+        project.hook("SessionStart", source="resume")
+        project.drain()
+
+        assert db.execute("SELECT count(*) FROM log").fetchone() == (notes.KEEP_LOG_ROWS,)
+        assert db.execute("SELECT min(at) > 0 FROM marks").fetchone() == (1,)

@@ -33,7 +33,7 @@ def test_command_and_its_options_have_help(name, command):
 @pytest.mark.parametrize("name", cli.list_commands(click.Context(cli)))
 def test_command_and_its_options_are_in_the_reference(name):
     reference = (REPOSITORY / "docs/commands.md").read_text(encoding="utf-8")
-    (row,) = re.findall(rf"(?m)^\| `{name}[ `].*", reference)
+    (row,) = re.findall(rf"(?m)^\| `{name}[ `].*", reference.partition("## JSON")[0])
     flags = [max(option.opts, key=len) for option in options(cli.get_command(None, name))]
 
     assert [flag for flag in flags if flag not in row and flag != "--version"] == []

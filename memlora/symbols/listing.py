@@ -11,17 +11,27 @@ from memlora.symbols.skipping import VENDORED_FOLDERS
 
 GIT_SECONDS = 60
 # Tools' own state, in which no one looks for code.
-_STATE_FOLDERS = frozenset((".git", ".hg", ".svn", ".memlora", ".claude", ".codex", "__pycache__"))
+_STATE_FOLDERS = frozenset(
+    (".git", ".hg", ".svn", ".awbs", ".memlora", ".claude", ".codex", "__pycache__")
+)
+_VIEW_LABEL = "/.awbs-view.json"
 
 
 def list_files(root: str) -> set[str]:
     """Return relative paths. A vendored folder is one entry, which ends in a slash."""
     leading_part = functools.cache(functools.partial(_entry_for_folder, root))
     entries = set()
-    for path in _list(root):
+    for path in _without_views(list(_list(root))):
         entry = leading_part(path.rpartition("/")[0])
         entries.add(path if entry is None else entry)
     return entries - {""}
+
+
+def _without_views(paths: list[str]) -> list[str]:
+    """A workspace view that lies in the checkout would show every file in it a second time."""
+    labels = [path for path in paths if f"/{path}".endswith(_VIEW_LABEL)]
+    views = tuple(label[: label.rfind("/") + 1] or label for label in labels)
+    return [path for path in paths if not path.startswith(views)]
 
 
 def _entry_for_folder(root: str, folder: str) -> str | None:

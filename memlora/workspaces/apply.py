@@ -14,7 +14,10 @@ from memlora.workspaces.rules.paths import listed
 from memlora.workspaces.storage import Json
 
 
-def apply(ledger: Ledger, folder: str, rebase: bool, message: str | None) -> Json:
+def apply(
+    ledger: Ledger, folder: str, rebase: bool, message: str | None, veto: str | None = None
+) -> Json:
+    """`veto` is the caller's own reason to refuse a changeset that could otherwise be applied."""
     git = ledger.repository.git
     manifest = changesets.load(ledger, folder)
     with ledger.locked():
@@ -26,6 +29,8 @@ def apply(ledger: Ledger, folder: str, rebase: bool, message: str | None) -> Jso
         if not manifest["changes"]:
             return _outcome("empty", manifest, None, head)
         _require_room(git, manifest, view, head, rebase)
+        if veto:
+            raise MemloraError(veto)
 
         tree = _build_tree(git, manifest, Path(folder), head.tree)
         parent = head.entry["trustedCommit"]

@@ -1,5 +1,6 @@
 """Making, showing and revoking views."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ def create(
     ledger: Ledger, out: str, read: list[str], write: list[str], client_files: dict[str, str]
 ) -> Contract:
     repository, folder = ledger.repository, Path(out).resolve()
+    folders = paths.typed_as_folders(write)
     read, write = paths.parse_flags(read), paths.parse_flags(write)
     with ledger.locked():
         _check_destination(repository, folder)
@@ -46,6 +48,9 @@ def create(
         )
         with _drafted(folder) as draft:
             _check_out(repository, contract, files, draft)
+            for path in _new_paths(contract):
+                room = draft / path if path in folders else (draft / path).parent
+                room.mkdir(parents=True, exist_ok=True)
             for path, text in added.items():
                 write_under(draft, path, text.encode())
             write_under(draft, paths.LABEL, _label(repository, contract))
@@ -71,6 +76,19 @@ def revoke(ledger: Ledger, view_id: str) -> Json:
             ledger.append(head, {"kind": "revoke", "viewId": view_id}, trusted_at(head))
         stat_cache(ledger.repository, view_id).unlink(missing_ok=True)
     return inspect(ledger, view_id)
+
+
+def ignored_write_paths(repository: Repository, contract: Contract) -> list[str]:
+    """Return the new write paths that git ignores, so that `collect` would pass over them."""
+    if not (new := _new_paths(contract)):
+        return []
+    folder = Path(contract["ext"]["workspacePath"])
+    git = trees.in_folder(repository.git, repository.git_dir, folder)
+    # Each may become a file or a folder. The `./` keeps a leading colon from being read as magic.
+    asked = {f"./{path}{end}": path for path in new for end in ("", "/")}
+    feed = os.fsencode("\0".join(asked))
+    answer = git.attempt("check-ignore", "--no-index", "--stdin", "-z", feed=feed).stdout
+    return sorted({asked[spelling] for spelling in os.fsdecode(answer).split("\0")[:-1]})
 
 
 def stat_cache(repository: Repository, view_id: str) -> Path:
@@ -120,8 +138,10 @@ def _check_out(repository: Repository, contract: Contract, files: Files, draft: 
     git = trees.in_folder(repository.git, repository.git_dir, draft).using(GIT_INDEX_FILE=index)
     trees.stage(git, files)
     git.run("checkout-index", "--all", "--index")
-    for path in contract["writePaths"]:
-        (draft / path).parent.mkdir(parents=True, exist_ok=True)
+
+
+def _new_paths(contract: Contract) -> list[str]:
+    return [source["path"] for source in contract["sources"] if source["kind"] == "missing"]
 
 
 def _label(repository: Repository, contract: Contract) -> bytes:

@@ -143,6 +143,13 @@ def test_submodules_are_indexed_but_not_other_repositories(checkout):
     assert checkout.indexed() == {".gitmodules", "module/a.py", "module/.gitignore"}
 
 
+def test_workspace_views_and_state_are_not_indexed(checkout):
+    checkout.write(dict.fromkeys(["a.py", "view2/a.py", ".awbs/config.json"], ""))
+    view = Checkout(checkout.root / "view").write({"a.py": "", ".awbs-view.json": "{}"})
+    assert checkout.indexed() == {"a.py", "view2/a.py"}
+    assert view.indexed() == {"a.py"}
+
+
 def test_each_worktree_has_its_own_index_until_it_goes(checkout):
     checkout.write({"a.py": "def main(): ..."}).git("add", ".")
     checkout.git("commit", "-m", "Start")

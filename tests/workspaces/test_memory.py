@@ -82,6 +82,7 @@ def test_only_what_a_change_adds_is_judged_and_warnings_alone_refuse_nothing(sit
     assert site.apply(harmless, "--enforce")["status"] == "applied"
     assert site.json("changeset", "inspect", breaking)["memoryWarnings"]
     assert site.apply(breaking, "--rebase")["status"] == "applied"
+    assert site.apply(breaking, "--enforce")["status"] == "already-applied"
 
 
 def test_an_applied_changeset_is_logged_once_with_the_memories_of_its_view(project, site):

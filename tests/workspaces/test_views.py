@@ -188,3 +188,23 @@ def test_a_submodule_and_a_tracked_outward_symlink_are_no_changes(tmp_path):
     assert {"B/lib", "B/out"} < site.trusted_paths()
     kinds = {row["path"]: row["kind"] for row in site.json("index", "query")}
     assert (kinds["B/lib"], kinds["B/out"]) == ("directory", "file")
+
+
+def test_a_new_write_path_is_made_if_typed_as_a_folder(site):
+    view = site.view("--write", "made/deep/,open/name")
+
+    assert (view / "made" / "deep").is_dir() and (view / "open").is_dir()
+    assert not (view / "open" / "name").exists()
+    assert site.collect(view)["changes"] == []
+
+
+def test_a_write_path_that_git_ignores_is_pointed_out(site, tmp_path):
+    site.commit({".gitignore": "out/\n*.log\n!keep.log\n"})
+    site.run("adopt")
+    wanted = "B,out,out/report.md,run.log,keep.log,:new"
+
+    done = site.run("view", "create", "--out", tmp_path / "v", "--write", wanted, "--json")
+
+    assert "git ignores out, out/report.md, run.log, so" in done.stderr
+    assert json.loads(done.stdout)["writePaths"] == wanted.split(",")
+    assert not site.run("view", "create", "--out", tmp_path / "w", "--write", "B,new").stderr

@@ -7,7 +7,6 @@ import click
 
 from memlora.cli.output import json_option
 from memlora.cli.workspace.shared import here, perform, report, token_option
-from memlora.errors import MemloraError
 from memlora.store.reading import SHORT_ID
 
 if TYPE_CHECKING:
@@ -85,10 +84,9 @@ def apply(
 
     repository = here()
     folder = changesets.find(repository, id_or_folder)
-    if enforce:
-        _refuse_on_warnings(_load(repository, folder))
+    veto = _veto_by_memory(_load(repository, folder)) if enforce else None
     done = keyholder.perform(
-        repository, "apply", token, folder=str(folder), rebase=rebase, message=message
+        repository, "apply", token, folder=str(folder), rebase=rebase, message=message, veto=veto
     )
     if done["commit"]:
         memory.record(repository, done)
@@ -125,18 +123,19 @@ def _with_warnings(
     return {**manifest, "memoryWarnings": memory.warnings(repository, manifest, folder)}
 
 
-def _refuse_on_warnings(found: dict[str, Any]) -> None:
+def _veto_by_memory(found: dict[str, Any]) -> str | None:
     warnings = found["memoryWarnings"]
     if warnings is None:
-        raise MemloraError("Memory cannot be enforced. Repair it, or apply without --enforce.")
-    if warnings:
-        broken = _warning_line(warnings[0])
-        if len(warnings) > 1:
-            broken += f" `awbs changeset inspect` shows {len(warnings) - 1} more."
-        raise MemloraError(
-            f"Changeset {found['changesetId']} was not applied. {broken} Change it in the view and"
-            " collect again, or apply it without --enforce."
-        )
+        return "Memory cannot be enforced. Repair it, or apply without --enforce."
+    if not warnings:
+        return None
+    broken = _warning_line(warnings[0])
+    if len(warnings) > 1:
+        broken += f" `awbs changeset inspect` shows {len(warnings) - 1} more."
+    return (
+        f"Changeset {found['changesetId']} was not applied. {broken} Change it in the view and"
+        " collect again, or apply it without --enforce."
+    )
 
 
 def _describe(found: dict[str, Any]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from memlora.cli.output import json_option
+from memlora.cli.output import echo, json_option
 from memlora.cli.workspace.shared import here, perform, report, token_option
 
 view_argument = click.argument("view_id", metavar="ID_OR_DIR")
@@ -30,7 +30,7 @@ def create(
     Paths start at the project's root; `.` is all of it. A write path need not exist yet.
     """
     from memlora.cli.workspace import memory
-    from memlora.workspaces import keyholder
+    from memlora.workspaces import keyholder, views
 
     repository = here()
     contract = keyholder.perform(
@@ -47,6 +47,12 @@ def create(
         f"Workspace: {contract['ext']['workspacePath']}",
     ]
     report(contract, as_json, lines)
+    if ignored := views.ignored_write_paths(repository, contract):
+        echo(
+            f"Warning: git ignores {_paths(ignored)}, so nothing written there will be collected."
+            " Choose another path, or change .gitignore, commit it and run `awbs adopt`.",
+            err=True,
+        )
 
 
 @view.command()

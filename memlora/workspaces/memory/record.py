@@ -1,15 +1,13 @@
 """Notes an applied changeset in the event log, with the sessions and memories of its view."""
 
-import json
-import sqlite3
 from datetime import datetime
 from pathlib import Path
 
-from memlora import kinds
 from memlora.clients.discovery import discover
 from memlora.queue import jobs
 from memlora.store import events
 from memlora.store.database import Store
+from memlora.store.view_links import made_in_view
 from memlora.tasks.sweep import SLACK_MS
 from memlora.workspaces.rules.contracts import Contract
 from memlora.workspaces.storage import Json, escaped
@@ -18,7 +16,8 @@ from memlora.workspaces.storage import Json, escaped
 def record_applied(store: Store, applied: Json, contract: Contract) -> None:
     """Safe to repeat, so a retried apply makes up for one that was killed before this."""
     view = contract["ext"]["workspacePath"]
-    since = datetime.fromisoformat(contract["createdAt"]).timestamp() - SLACK_MS / 1000
+    made_at = round(datetime.fromisoformat(contract["createdAt"]).timestamp() * 1000)
+    since = (made_at - SLACK_MS) / 1000
     transcripts = list(discover([view], lambda cwd: Path(cwd).is_relative_to(view), None, since))
     sessions = sorted({transcript.id.partition("/")[0] for transcript in transcripts})
     with store.transaction():
@@ -33,16 +32,6 @@ def record_applied(store: Store, applied: Json, contract: Contract) -> None:
             "paths": [escaped(path) for path in applied["paths"]],
             # A memory that is captured later is linked through its session.
             "sessions": sessions,
-            "memories": _memories_from(store.db, sessions),
+            "memories": made_in_view(store.db, view, made_at, sessions),
         }
         store.record(events.CHANGESET_APPLIED, applied["changesetId"], data)
-
-
-def _memories_from(db: sqlite3.Connection, sessions: list[str]) -> list[str]:
-    rows = db.execute(
-        """SELECT DISTINCT memory FROM statements
-        WHERE session IN (SELECT value FROM json_each(?)) AND type != ? AND memory IS NOT NULL
-        ORDER BY memory""",
-        (json.dumps(sessions), kinds.RETRACTION),
-    )
-    return [memory for (memory,) in rows]

@@ -31,8 +31,16 @@ def normalise(typed: str) -> str:
 
 def parse_flags(values: Iterable[str]) -> list[str]:
     """Return the distinct paths of flags that repeat or hold commas."""
-    pieces = (piece.strip() for value in values for piece in value.split(","))
-    return list(dict.fromkeys(normalise(piece) for piece in pieces if piece))
+    return list(dict.fromkeys(map(normalise, _pieces(values))))
+
+
+def typed_as_folders(values: Iterable[str]) -> set[str]:
+    """Return the paths of such flags that end in a slash."""
+    return {normalise(piece) for piece in _pieces(values) if piece.endswith(("/", "\\"))}
+
+
+def _pieces(values: Iterable[str]) -> Iterator[str]:
+    return filter(None, (piece.strip() for value in values for piece in value.split(",")))
 
 
 def is_absolute(path: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from memlora import clock, kinds
 from memlora.store import events, evidence, reading
+from memlora.store.view_links import changesets_of
 
 Json = dict[str, Any]
 
@@ -30,7 +31,7 @@ def trace(db: sqlite3.Connection, memory: sqlite3.Row) -> Json:
     return reading.as_json(memory) | {
         "disputed_by": memory["disputed_by"],
         "evidence": evidence_for(db, memory["id"]),
-        "acts": _acts(db, memory),
+        "acts": sorted(_acts(db, memory) + _applies(db, memory), key=lambda act: act["at"]),
         "replaced": [reading.as_json(older) for older in _predecessors(db, memory)],
         "successors": [reading.as_json(newer) for newer in _successors(db, memory)],
         "may_conflict_with": [reading.as_json(reading.find_memory(db, other)) for other in rivals],
@@ -102,6 +103,17 @@ def _acts(db: sqlite3.Connection, memory: sqlite3.Row) -> list[Json]:
         {"act": _ACT_NAMES[kind], "author": author, "at": clock.iso(at)}
         for kind, author, at in rows
         if kind != events.PURGED or memory["text"] == kinds.ERASED
+    ]
+
+
+def _applies(db: sqlite3.Connection, memory: sqlite3.Row) -> list[Json]:
+    return [
+        {
+            "act": f"applied {event.subject} from the view where it was said",
+            "author": event.author,
+            "at": clock.iso(event.at),
+        }
+        for event in changesets_of(db, memory["id"])
     ]
 
 

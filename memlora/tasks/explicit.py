@@ -8,6 +8,7 @@ from memlora.errors import MemloraError
 from memlora.extraction.redact import redact
 from memlora.store import events, reading
 from memlora.store.database import Store
+from memlora.store.view_links import note_view
 from memlora.tasks import drafts, linking
 from memlora.tasks.drafts import Draft
 from memlora.tasks.toolkit import Toolkit
@@ -128,4 +129,5 @@ def _state(store: Store, toolkit: Toolkit, draft: Draft) -> str:
     draft.links = [link for link in draft.links if link[1] != draft.corrects] + given
     with store.transaction():
         drafts.record(store, draft)
+        note_view(store.db, store.project, draft.id)
     return str(reading.find_memory(store.db, draft.id)["id"])

@@ -66,9 +66,9 @@ class _Walk:
         if self._family == "c":
             name = self._c_name(node, body, parent, depth)
         else:
-            name = text(node.child_by_field_name("name") or _other_name(node))
+            name = text(self._source, node.child_by_field_name("name") or _other_name(node))
         if self._family == "go":
-            kind, parent, body = _go_details(node, kind, body)
+            kind, parent, body = _go_details(self._source, node, kind, body)
         elif self._family == "c" and "::" in name:
             parent, _, name = name.rpartition("::")
         if name:
@@ -83,7 +83,7 @@ class _Walk:
         """Note a name that is given a value; the value itself is never kept."""
         target = next(filter(None, map(node.child_by_field_name, _TARGET_FIELDS)), None)
         value = node.child_by_field_name("value") or node.child_by_field_name("right")
-        written = text(target)
+        written = text(self._source, target)
         name = written.rpartition(".")[2]
         if not name.replace("$", "_").removeprefix("#").isidentifier():
             return
@@ -94,7 +94,7 @@ class _Walk:
                 self.visit(body, name, depth)
             return
         is_named = name == written and not parent and node.type != "pair" and name != "exports"
-        if is_named and not name.startswith("__") and not _is_required(value):
+        if is_named and not name.startswith("__") and not _is_required(self._source, value):
             self._add(node, name, "constant" if name.isupper() else kind, "", name)
         if value and value.type == "object":
             self.visit(value, parent if written == "module.exports" else name, depth)
@@ -111,7 +111,7 @@ class _Walk:
         chain = list(_declarators(node))
         if node.type in _DECLARATIONS and all(n.type != "function_declarator" for n in chain):
             return ""
-        return text(chain[-1]) if chain else field_text(node, "name")
+        return text(self._source, chain[-1]) if chain else field_text(self._source, node, "name")
 
     def _header(self, node: Node, body: Node | None, kind: str) -> str:
         """Return a definition's text up to its body, on one line."""
@@ -151,11 +151,13 @@ def _other_name(node: Node) -> Node | None:
     return named
 
 
-def _go_details(node: Node, kind: str, body: Node | None) -> tuple[str, str, Node | None]:
+def _go_details(
+    source: bytes, node: Node, kind: str, body: Node | None
+) -> tuple[str, str, Node | None]:
     """Return the kind, the receiver's type and the body."""
     if defined := node.child_by_field_name("type"):
         return _GO_TYPES.get(defined.type, kind), "", None
-    receiver = field_text(node, "receiver").partition("[")[0].strip("() ").replace("*", " ")
+    receiver = field_text(source, node, "receiver").partition("[")[0].strip("() ").replace("*", " ")
     return kind, receiver.rpartition(" ")[2], body
 
 
@@ -177,8 +179,8 @@ def _start_after_decorations(node: Node) -> int:
     return node.start_byte
 
 
-def _is_required(value: Node | None) -> bool:
-    return bool(value and value.type.endswith("_expression") and text(value)[:8] == "require(")
+def _is_required(source: bytes, value: Node | None) -> bool:
+    return bool(value and source.startswith(b"require(", value.start_byte))
 
 
 def _immediately_run(node: Node) -> list[Node]:

@@ -22,7 +22,7 @@ def parse(language: Language, source: bytes) -> Node:
 
     def read(start: int, _: object) -> bytes:
         nonlocal served
-        # Nodes read their text through this too, so the clock is asked only for new ground.
+        # The lexer also steps back, and what it has once been given must still be there.
         wants_more = served < min(start + MAX_CHARACTER_BYTES, len(source))
         if wants_more and time.thread_time() < deadline:
             served = start + CHUNK_BYTES
@@ -31,12 +31,13 @@ def parse(language: Language, source: bytes) -> Node:
     return tree_sitter.Parser(grammar(language)).parse(read).root_node
 
 
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+def text(source: bytes, node: Node | None) -> str:
+    """`Node.text` would fetch a whole chunk through the parser's callback each time."""
+    return source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
 
 
-def field_text(node: Node, field: str) -> str:
-    return text(node.child_by_field_name(field))
+def field_text(source: bytes, node: Node, field: str) -> str:
+    return text(source, node.child_by_field_name(field))
 
 
 def nodes_with_keyword(root: Node, source: bytes, keyword: bytes) -> Iterator[Node]:

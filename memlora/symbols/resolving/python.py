@@ -18,15 +18,19 @@ class PythonResolver:
             if home not in self._packages:
                 self._homes[name].append(home)
         self._search_path = functools.cache(self._find_search_path)
+        self._resolve_in = functools.cache(self._find_files)
 
     def resolve(self, importer: str, written: str) -> list[str]:
+        return self._resolve_in(folder_of(importer), written)
+
+    def _find_files(self, folder: str, written: str) -> list[str]:
         module, _, name = written.partition(":")
         dotted = module.lstrip(".")
         if dots := len(module) - len(dotted):
-            roots = list(folders_above(importer))[dots - 1 : dots]
+            roots = [folder, *folders_above(folder)][dots - 1 : dots]
         else:
             homes = self._homes.get(dotted.partition(".")[0], [])
-            roots = [*self._search_path(folder_of(importer)), *homes]
+            roots = [*self._search_path(folder), *homes]
         relative = dotted.replace(".", "/")
         for root in roots:
             base = f"{root}/{relative}".strip("/")
@@ -38,6 +42,6 @@ class PythonResolver:
 
     def _find_search_path(self, folder: str) -> list[str]:
         """A package's folder is not on the path, or its `json.py` would hide the real one."""
-        above = folders_above(join(folder, "file"))
+        above = [folder, *folders_above(folder)]
         plain = [home for home in above if not home or home not in self._packages]
         return [*plain, *(join(home, "src") for home in plain)]

@@ -7,6 +7,7 @@ list of matches also tells which are neighbours and which share a session, witho
 import re
 import sqlite3
 from functools import lru_cache
+from operator import itemgetter
 
 from memlora.words import is_cjk, stem, words
 
@@ -22,6 +23,7 @@ TABLES = {
         messages INTEGER, characters INTEGER, first_at INTEGER, last_at INTEGER)""",
 }
 
+_CACHED_CHUNKS, _LONGEST_CACHED = 100_000, 60
 _LETTERS = re.compile(r"[A-Za-z]+")
 # People ask "what did we choose?" about a message that says "we chose".
 _IRREGULAR_VERBS = """begin began begun, break broke broken, bring brought, build built, buy bought,
@@ -56,18 +58,35 @@ def add(db: sqlite3.Connection, seq: int, text: str) -> None:
     query = f"SELECT (number << {PLACE_BITS}) + messages FROM message_sessions WHERE session = ?"
     (place,) = db.execute(query, (session,)).fetchone()
     db.execute("INSERT INTO message_places VALUES (?, ?)", (place, seq))
+    forms = list(map(_FORMS.__getitem__, text.split()))
+    spellings = {spelling for _, hidden in filter(itemgetter(1), forms) for spelling in hidden}
     db.execute(
         "INSERT INTO message_terms (rowid, terms, spellings) VALUES (?, ?, ?)",
-        (place, " ".join(map(term, words(text))), " ".join(_spellings(text))),
+        (place, " ".join(map(itemgetter(0), forms)), " ".join(sorted(spellings))),
     )
 
 
-def _spellings(text: str) -> list[str]:
+class _Forms(dict[str, tuple[str, tuple[str, ...]]]):
+    """The terms and spellings of what stands between two spaces. Most of it has stood before."""
+
+    def __missing__(self, chunk: str) -> tuple[str, tuple[str, ...]]:
+        forms = " ".join(map(term, words(chunk))), _spellings(chunk)
+        if len(self) == _CACHED_CHUNKS:
+            self.clear()
+        if len(chunk) <= _LONGEST_CACHED:
+            self[chunk] = forms
+        return forms
+
+
+_FORMS = _Forms()
+
+
+def _spellings(chunk: str) -> tuple[str, ...]:
     """Return what `words` hides: `GitHub` as one word, and each CJK character by itself."""
-    found = {term(run.lower()) for run in set(_LETTERS.findall(text)) if _is_compound(run)}
-    if not text.isascii():
-        found.update(letter for letter in set(text) if is_cjk(letter) and letter.isalpha())
-    return sorted(found)
+    found = [term(run.lower()) for run in _LETTERS.findall(chunk) if _is_compound(run)]
+    if not chunk.isascii():
+        found += [letter for letter in set(chunk) if is_cjk(letter) and letter.isalpha()]
+    return tuple(found)
 
 
 def _is_compound(run: str) -> bool:

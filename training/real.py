@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from memlora.clients.prompts import typed_words
 from memlora.conversation import Message
 
 
@@ -35,5 +36,7 @@ def _messages(path: Path) -> list[Message]:
         record = json.loads(line)
         content = record["message"]["content"]
         text = content if isinstance(content, str) else content[0]["text"]
-        messages.append(Message(record["uuid"], path.stem, record["type"], text, at))
+        text, form = typed_words([text]) if record["type"] == "user" else (text, "prose")
+        if text:
+            messages.append(Message(record["uuid"], path.stem, record["type"], text, at, form))
     return messages

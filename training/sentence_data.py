@@ -14,6 +14,7 @@ from memlora.extraction.selection import prompt_of, read
 from memlora.extraction.split import Sentence, split
 from training.dialogues import Dialogue, load_dialogues
 from training.real import Excerpt, read_excerpts
+from training.sentence_measure import Answers, overlaps
 
 FOLDS = 4
 EITHER, PROPOSAL, REPLY = "either", "proposal", "reply"
@@ -30,7 +31,7 @@ class Mark:
     start: int
     end: int
     kind: str  # a type of memory, EITHER, PROPOSAL or REPLY
-    fact: str = ""  # shared by the statements of one fact
+    text: str
 
     def covers(self, sentence: Sentence) -> bool:
         shared = min(self.end, sentence.end) - max(self.start, sentence.start)
@@ -43,6 +44,7 @@ class Conversation:
     fold: int  # all of a project's conversations share one
     messages: list[Message]
     marks: list[list[Mark]]  # for each message
+    answers: Answers
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,8 @@ class Example:
     conversation: Conversation
     passage: Passage
     at: int
-    mark: Mark | None
+    kind: str | None  # that of its mark
     accepted: bool  # the next message is a user's consent
-
-    @property
-    def kind(self) -> str | None:
-        return self.mark.kind if self.mark else None
 
     @property
     def is_fact(self) -> bool:
@@ -71,42 +69,42 @@ def load_conversations(data: Path) -> list[Conversation]:
 
 
 def _real(excerpt: Excerpt, fold: int) -> Conversation:
-    labels, session = excerpt.labels, excerpt.messages[0].session
-    quotes = [
-        (quote, next(t for t in kinds.TYPES if t.startswith(fact["type"])), f"{session}/{number}")
-        for number, fact in enumerate(labels["keep"])
-        for quote in (fact["quote"], *fact["also"])
+    labels = excerpt.labels
+    facts = [
+        (next(t for t in kinds.TYPES if t.startswith(fact["type"])), [fact["quote"], *fact["also"]])
+        for fact in labels["keep"]
     ]
     # What was reversed later was true when it was said, so it is not noise.
     optional = labels["either"] + [pair["old"] for pair in labels["reversed"]]
-    quotes += [(quote, EITHER, "") for quote in optional]
     marks = [
         [
-            Mark(start, start + len(quote), kind, fact)
-            for quote, kind, fact in quotes
+            Mark(start, start + len(quote), kind, quote)
+            for kind, quotes in (*facts, (EITHER, optional))
+            for quote in quotes
             if (start := message.text.find(quote)) >= 0
         ]
         for message in excerpt.messages
     ]
-    return Conversation(True, fold, excerpt.messages, marks)
+    return Conversation(True, fold, excerpt.messages, marks, Answers(facts, optional))
 
 
 def _written(dialogue: Dialogue) -> Iterator[Conversation]:
     fold = crc32(dialogue.project.encode()) % FOLDS
     for session in dialogue.sessions:
+        facts: dict[tuple[str, str], tuple[str, list[str]]] = {}
+        for label in (label for turn in session for label in turn.labels):
+            if (kind := _WRITTEN_KINDS[label.kind]) != REPLY:
+                fact = (kinds.DECISION if kind == PROPOSAL else kind, [])
+                facts.setdefault((label.topic, label.value), fact)[1].append(label.text)
         marks = [
             [
-                Mark(
-                    label.start,
-                    label.start + len(label.text),
-                    _WRITTEN_KINDS[label.kind],
-                    f"{turn.message.session}/{label.topic}={label.value}",
-                )
-                for label in turn.labels
+                Mark(each.start, each.start + len(each.text), _WRITTEN_KINDS[each.kind], each.text)
+                for each in turn.labels
             ]
             for turn in session
         ]
-        yield Conversation(False, fold, [turn.message for turn in session], marks)
+        messages = [turn.message for turn in session]
+        yield Conversation(False, fold, messages, marks, Answers(list(facts.values()), []))
 
 
 def examples(
@@ -119,9 +117,20 @@ def examples(
             passage = read(message, prompt_of(message, messages[:number]), is_cut)
             accepted = passage.role == "assistant" and _is_accepted(conversation, number)
             for at, sentence in enumerate(passage.sentences):
-                covering = [mark for mark in marks if mark.covers(sentence)]
-                mark = min(covering, key=lambda m: m.kind not in kinds.TYPES, default=None)
-                yield Example(conversation, passage, at, mark, accepted)
+                kind = _kind(sentence, marks, conversation)
+                yield Example(conversation, passage, at, kind, accepted)
+
+
+def _kind(sentence: Sentence, marks: Sequence[Mark], conversation: Conversation) -> str | None:
+    covering = [mark for mark in marks if mark.covers(sentence)]
+    mark = min(covering, key=lambda mark: mark.kind not in kinds.TYPES, default=None)
+    if not conversation.real:
+        return mark and mark.kind
+    if mark:
+        # A quote may take in a "Got it." that says nothing by itself.
+        return mark.kind if overlaps(sentence.text, mark.text) else EITHER
+    # Labels list only some restatements of a fact.
+    return EITHER if conversation.answers.found_by(sentence.text) else None
 
 
 def _is_accepted(conversation: Conversation, number: int) -> bool:

@@ -1,7 +1,7 @@
 """Trains the lexical tier: logistic regressions over hashed features."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,14 +21,17 @@ from training.sentence_data import (
 )
 
 ROLES = ("user", "assistant")
-# Log-odds, chosen on projects left out of training.
-KEEP_THRESHOLDS = {"user": -0.8, "assistant": -0.9}
-OFFER_THRESHOLD = -0.8
 CUT_THRESHOLD = 0.3
-P = dict(C=2.0, Co=3.0, Ct=3.0, ww=1.0, ei=0.0, wp=0.0, tp=0.7)
+# The inverse strength of each regression's regularisation.
+WORKING_SLACK, PLAIN_SLACK, TYPE_SLACK, GATE_SLACK, JOINT_SLACK = 1.0, 3.0, 3.0, 1.0, 3.0
+# What an example counts for, beside one that is clearly a fact or clearly noise.
+OPTIONAL_WEIGHT = 0.3
+# What a sentence counts for with the expert of the other register.
+WRITTEN_WEIGHTS = {"user": 0.4, "assistant": 0.2}
+REAL_WEIGHT = 0.05
+RARITY_POWER = 0.8
 
-# An example's target, and how much it counts.
-Target = tuple[bool, float]
+Regression = tuple[np.ndarray, float]  # weights and bias
 
 
 def train(conversations: Sequence[Conversation]) -> LexicalClassifier:
@@ -47,7 +50,7 @@ def save(classifier: LexicalClassifier, path: Path) -> None:
 
 def _joint_table(conversations: Sequence[Conversation]) -> Table:
     found, cuts = zip(*labelled_joints(conversations), strict=True)
-    weights, bias = _fit(_matrix(list(map(joint_bags, found))), [(cut, 1.0) for cut in cuts], 3.0)
+    weights, bias = _fit(_matrix(list(map(joint_bags, found))), np.array(cuts), np.ones(len(cuts)), JOINT_SLACK)
     return _quantized(weights[:, None], np.array([bias - CUT_THRESHOLD]))
 
 
@@ -59,43 +62,38 @@ def _design(rows: Sequence[Example]) -> sparse.csr_array:
 
 
 def _role_tables(rows: Sequence[Example], design: sparse.csr_array) -> dict[str, Table]:
+    written = np.array([not row.conversation.real for row in rows])
+    working = np.where(written, [WRITTEN_WEIGHTS[row.passage.role] for row in rows], 1.0)
+    plain = np.where(written, 1.0, REAL_WEIGHT)
     heads = [
-        _fit(design, list(map(keep_target, rows)), P["C"]),
-        _fit(design, list(map(_offer_target, rows)), P["Co"]),
-        *(_fit(design, list(map(_type_target(rows, kind), rows)), P["Ct"]) for kind in kinds.TYPES),
+        *_expert(rows, design, working, WORKING_SLACK),
+        *_expert(rows, design, plain, PLAIN_SLACK),
+        _fit(design, written, np.where(written, 2.0, 1.0), GATE_SLACK),
     ]
     shared, *own = np.stack([weights for weights, _ in heads], axis=1).reshape(3, BUCKETS, -1)
-    tables = {}
-    for role, weights in zip(ROLES, own, strict=True):
-        bias = np.array([bias for _, bias in heads])
-        bias[:2] -= KEEP_THRESHOLDS[role], OFFER_THRESHOLD
-        tables[role] = _quantized(shared + weights, bias)
-    return tables
+    biases = np.array([bias for _, bias in heads])
+    return {role: _quantized(shared + each, biases) for role, each in zip(ROLES, own, strict=True)}
 
 
-def keep_target(row: Example) -> Target:
-    if row.kind == EITHER:
-        return True, P["ei"]
-    return row.is_fact, 1.0 if row.conversation.real else P["ww"]
+def _expert(
+    rows: Sequence[Example], design: sparse.csr_array, counts: np.ndarray, slack: float
+) -> Iterator[Regression]:
+    """Yield a regression for each column of a score matrix."""
+    labels = np.array([row.kind or "" for row in rows])
+    facts, optional = np.isin(labels, kinds.TYPES), labels == EITHER
+    yield _fit(design, facts | optional, counts * np.where(optional, OPTIONAL_WEIGHT, 1), slack)
 
+    # Only a message that the user agreed to shows which sentence the agreement was about.
+    answered = np.array([row.accepted for row in rows]) & ~optional
+    offers = facts | (labels == PROPOSAL)
+    yield _fit(design, offers, counts * answered, 2 * slack)
 
-def _offer_target(row: Example) -> Target:
-    """Only a message that the user agreed to shows which sentence the agreement was about."""
-    if row.conversation.real:
-        return row.is_fact, (row.kind != EITHER) * (1.0 if row.accepted else P["wp"])
-    return row.kind == PROPOSAL, 2.0 * (row.accepted and not row.is_fact)
-
-
-def _type_target(rows: Sequence[Example], kind: str) -> Callable[[Example], Target]:
-    counts = Counter((row.passage.role, row.kind) for row in rows)
-
-    def target(row: Example) -> Target:
-        # Rules and dead ends are rare, and the costliest to mistake.
-        role = row.passage.role
-        rarity = (counts[role, kinds.DECISION] / counts[role, row.kind]) ** P["tp"]
-        return row.kind == kind, row.is_fact * rarity
-
-    return target
+    # Rules and dead ends are rare, and the costliest to mistake.
+    groups = [(row.conversation.real, row.passage.role, row.kind) for row in rows]
+    sizes = Counter(groups)
+    rarity = np.array([sizes[*group[:2], kinds.DECISION] / sizes[group] for group in groups])
+    for kind in kinds.TYPES:
+        yield _fit(design, labels == kind, counts * facts * rarity**RARITY_POWER, TYPE_SLACK)
 
 
 def _matrix(rows: Sequence[Sequence[Bag]]) -> sparse.csr_array:
@@ -111,9 +109,8 @@ def _matrix(rows: Sequence[Sequence[Bag]]) -> sparse.csr_array:
 
 
 def _fit(
-    design: sparse.csr_array, targets: Sequence[Target], slack: float
-) -> tuple[np.ndarray, float]:
-    labels, counts = map(np.array, zip(*targets, strict=True))
+    design: sparse.csr_array, labels: np.ndarray, counts: np.ndarray, slack: float
+) -> Regression:
     design = design[counts > 0]
     # A feature seen once can only memorise its sentence.
     kept = np.bincount(design.indices, minlength=design.shape[1]) > 1

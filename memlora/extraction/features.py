@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from string import punctuation
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,6 +12,7 @@ from memlora.conversation import Role
 from memlora.extraction.clauses import Joint
 from memlora.extraction.cues import is_question
 from memlora.extraction.split import Sentence
+from memlora.words import STOP_WORDS
 
 BUCKETS = 1 << 18
 
@@ -20,6 +22,7 @@ _CODE = re.compile(r"`[^`]{1,200}`|\]\([^()]{1,300}\)|https?://\S+")
 _NUMBER = re.compile(r"\d[\d.]*")
 _START, _END = 1, 2
 _OPENING_TOKENS = 12
+_COMMON = frozenset(crc32(word.encode()) for word in (*STOP_WORDS, *punctuation, *"。，、"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,19 +47,22 @@ def sentence_bags(passage: Passage) -> list[tuple[Bag, ...]]:
     tokens = [_tokens(sentence.text) for sentence in sentences]
     if not tokens:
         return []
-    opening = _context(tokens[0][:_OPENING_TOKENS], salt=3, weight=0.3)
-    prompt = _context(_tokens(passage.prompt)[: 2 * _OPENING_TOKENS], salt=4, weight=0.15)
+    prompt, asked = _prompt(passage.prompt)
+    starts = [[], *(each[:_OPENING_TOKENS] for each in tokens), []]
+    opening = _context(starts[1], salt=3, weight=0.3)
     asks = is_question(sentences[-1].text)
     return [
         (
-            _words(tokens[at]),
+            _words(own),
+            _beginning(own),
             _outline(sentence.heading, sentence.lead),
-            _context(tokens[at - 1][:_OPENING_TOKENS] if at else [], salt=5, weight=0.2),
-            _shape(sentence, len(tokens[at]), at, len(sentences), asks),
+            _context(starts[at], salt=5, weight=0.2),
+            _context(starts[at + 2], salt=11, weight=0.2),
+            _shape(sentence, len(own), at, len(sentences), asks, len(asked.intersection(own))),
             opening,
             prompt,
         )
-        for at, sentence in enumerate(sentences)
+        for at, (sentence, own) in enumerate(zip(sentences, tokens, strict=True))
     ]
 
 
@@ -88,6 +94,13 @@ def _words(tokens: list[int]) -> Bag:
     return Bag(features, 0.6 * (len(features) + 4) ** -0.3)
 
 
+def _beginning(tokens: list[int]) -> Bag:
+    """The first words tell an order from a report, and a report from a statement."""
+    first, second, third = (*tokens[:3], _END, _END, _END)[:3]
+    features = (13 * first, 13 * second + 1, 13 * third + 2, 961 * first + 31 * second + third)
+    return Bag([feature % BUCKETS for feature in features], 0.2)
+
+
 def _context(tokens: list[int], salt: int, weight: float) -> Bag:
     features = list({(7 * token + salt) % BUCKETS for token in tokens or [_START]})
     return Bag(features, weight * (len(features) + 4) ** -0.5)
@@ -98,7 +111,15 @@ def _outline(heading: str, lead: str) -> Bag:
     return _context(_tokens(f"{heading} {lead}"), salt=9, weight=0.5)
 
 
-def _shape(sentence: Sentence, length: int, at: int, count: int, asks: bool) -> Bag:
+@lru_cache(maxsize=4)
+def _prompt(prompt: str) -> tuple[Bag, frozenset[int]]:
+    """Return the prompt's opening, and the words of it that an answer might take up."""
+    tokens = _tokens(prompt)
+    opening = _context(tokens[: 2 * _OPENING_TOKENS], salt=4, weight=0.15)
+    return opening, frozenset(tokens).difference(_COMMON)
+
+
+def _shape(sentence: Sentence, length: int, at: int, count: int, asks: bool, shared: int) -> Bag:
     traits = (
         crc32(sentence.block.encode()) + sentence.opens_line,
         (length * length).bit_length(),
@@ -107,5 +128,6 @@ def _shape(sentence: Sentence, length: int, at: int, count: int, asks: bool) -> 
         (count - at).bit_length(),
         asks,
         bool(sentence.lead) + 2 * bool(sentence.label),
+        min(shared, 4),
     )
     return Bag([(104_729 * kind + trait) % BUCKETS for kind, trait in enumerate(traits)], 0.15)

@@ -96,7 +96,7 @@ class Selector:
 
     def _rated(self, message: Message, prompt: str) -> _Rated:
         passage = read(message, prompt, self._classifier.is_cut)
-        return _Rated(message, passage, self._classifier.rate(passage))
+        return _Rated(message, passage, self._classifier.rate(passage) if passage.sentences else [])
 
     def _answered(self, message: Message) -> list[Fact]:
         question, _, choice = message.text.strip().rpartition("\n")

@@ -1,8 +1,14 @@
-"""The sentence classifier that ships in the wheel: linear, over hashed features."""
+"""The sentence classifier that ships in the wheel: linear, over hashed features.
+
+It is a mixture of two experts. In an agent's working reports few statements last; in plain talk
+about a design most do. One regression cannot serve both, so a third tells which a message is.
+"""
 
 from collections.abc import Sequence
 from itertools import chain
+from math import tanh
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +19,29 @@ from memlora.extraction.features import Bag, Passage, joint_bags, sentence_bags
 from memlora.extraction.selection import Rating
 
 WEIGHTS = Path(__file__).with_name("weights") / "sentences.npz"
-# The columns of a score matrix.
+# The columns of a score matrix. A speaker's table has them for each expert, then the gate.
 KEEP, OFFER = 0, 1
 TYPES = slice(2, 2 + len(kinds.TYPES))
+COLUMNS = TYPES.stop
 
 Scores = NDArray[np.float64]
+
+
+class Shifts(NamedTuple):
+    """What is added to each column, so that zero is the threshold: log-odds, for each expert."""
+
+    working: tuple[float, ...]
+    plain: tuple[float, ...]
+
+    def mixed(self, plainness: float) -> Scores:
+        return plainness * np.array(self.plain) + (1 - plainness) * np.array(self.working)
+
+
+# Chosen on projects left out of training.
+SHIFTS = {
+    "user": Shifts(working=(0.2, 0, 0, 0, 0, 0), plain=(0.5, 0, 0, 0, 0, 0)),
+    "assistant": Shifts(working=(0.3, 0.8, 0, 0, 0, 0), plain=(0.8, 0.8, 0, 0, 0, 0)),
+}
 
 
 class Table:
@@ -53,11 +77,16 @@ class LexicalClassifier:
     def is_cut(self, joint: Joint) -> bool:
         return bool(self.tables["joint"].scores([joint_bags(joint)])[0, 0] > 0)
 
-    def scores(self, passage: Passage) -> Scores:
-        return self.tables[passage.role].scores(sentence_bags(passage))
+    def scores(self, passage: Passage) -> tuple[Scores, float]:
+        """Return each sentence's log-odds, and the chance that the message is plain talk."""
+        table = self.tables[passage.role].scores(sentence_bags(passage))
+        plainness = (1 + tanh(table[:, -1].sum() / len(table) / 2)) / 2
+        working, plain = table[:, :COLUMNS], table[:, COLUMNS:-1]
+        return working + plainness * (plain - working), plainness
 
     def rate(self, passage: Passage) -> list[Rating]:
-        return ratings(self.scores(passage)) if passage.sentences else []
+        scores, plainness = self.scores(passage)
+        return ratings(scores + SHIFTS[passage.role].mixed(plainness))
 
 
 def ratings(scores: Scores) -> list[Rating]:

@@ -6,6 +6,7 @@ FOLDER, by default Python's standard library, is copied into a new git repositor
 """
 
 import argparse
+import contextlib
 import json
 import os
 import resource
@@ -23,12 +24,16 @@ import tree_sitter
 
 from memlora.project import Project
 from memlora.symbols.check import check_symbols
-from memlora.symbols.index import consult, refresh
+from memlora.symbols.database import open_for_reading
+from memlora.symbols.index import refresh
 from memlora.symbols.parsing.languages import language_of
 from memlora.symbols.parsing.trees import grammar
-from memlora.symbols.vocabulary import _term_hashes
+from memlora.symbols.paths import index_folder
+from memlora.symbols.vocabulary import _packed_words
+from memlora.words import stem
 
-PARSED = "SELECT path FROM files JOIN outlines ON file = id"
+PARSED_AFTER = """SELECT path FROM files WHERE path > ?
+    AND EXISTS (SELECT 1 FROM outlines WHERE file = id) ORDER BY path"""
 
 
 def cpu_seconds(work):
@@ -43,27 +48,40 @@ def cpu_seconds(work):
     return used() - start
 
 
-def parse_only(root, paths):
-    for path in paths:
-        tree_sitter.Parser(grammar(language_of(path))).parse((root / path).read_bytes())
+class ParsingAlone:
+    """Parses each batch again as soon as it is indexed, so a changing load slows both alike."""
+
+    def __init__(self, project):
+        self._project = project
+        self.paths = []
+        self.seconds = 0
+
+    def catch_up(self):
+        self.seconds += cpu_seconds(self._parse_new_files)
+
+    def _parse_new_files(self):
+        with contextlib.closing(open_for_reading(index_folder(self._project))) as db:
+            for (path,) in db.execute(PARSED_AFTER, (self.paths[-1] if self.paths else "",)):
+                source = Path(self._project.root, path).read_bytes()
+                tree_sitter.Parser(grammar(language_of(path))).parse(source)
+                self.paths.append(path)
 
 
 def measure_once(project):
-    root = Path(project.root)
     shutil.rmtree(project.path("code"), ignore_errors=True)
-    _term_hashes.cache_clear()
-    full = cpu_seconds(lambda: refresh(project, project.root))
+    _packed_words.clear()
+    stem.cache_clear()
+    parsing = ParsingAlone(project)
+    full = cpu_seconds(lambda: refresh(project, project.root, parsing.catch_up)) - parsing.seconds
     unchanged = cpu_seconds(lambda: refresh(project, project.root))
-    paths = consult(project, lambda db: [path for (path,) in db.execute(PARSED)])
-    parsing = cpu_seconds(lambda: parse_only(root, paths))
-    with (root / min(paths)).open("a") as file:
+    with Path(project.root, parsing.paths[0]).open("a") as file:
         file.write("\n")
     one_edit = cpu_seconds(lambda: refresh(project, project.root))
     return {
-        "parsed_files": len(paths),
-        "parsing_seconds": parsing,
+        "parsed_files": len(parsing.paths),
+        "parsing_seconds": parsing.seconds,
         "full_seconds": full,
-        "full_to_parsing": full / parsing,
+        "full_to_parsing": full / parsing.seconds,
         "unchanged_to_full": unchanged / full,
         "one_edit_to_full": one_edit / full,
     }

@@ -7,7 +7,7 @@ import sqlite3
 from memlora.symbols.paths import INDEX_FILE
 
 # Raise it when the tables, or what is extracted into them, change.
-VERSION = 1
+VERSION = 2
 LOCK_WAIT_SECONDS = 10
 HOOK_WAIT_SECONDS = 0.05
 
@@ -20,8 +20,9 @@ CREATE TABLE outlines (
     file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     defines TEXT, imports TEXT, symbols TEXT);
 CREATE TABLE words (
-    file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
-    path BLOB, names BLOB, identifiers BLOB, body BLOB);
+    file INTEGER REFERENCES files ON DELETE CASCADE, field TEXT,
+    terms BLOB, sizes BLOB, counts BLOB, UNIQUE (file, field));
+CREATE TABLE identifiers (file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE, hashes BLOB);
 CREATE TABLE edges (
     source INTEGER, target INTEGER, weight REAL, imported INTEGER,
     PRIMARY KEY (source, target)) WITHOUT ROWID;

@@ -39,7 +39,7 @@ def link_files(db: sqlite3.Connection, root: str) -> None:
         for name in file.defines:
             definers[_scope(file)][name].append(file)
     db.execute("DELETE FROM edges")
-    query = "SELECT file, identifiers FROM words WHERE file IN (SELECT file FROM outlines)"
+    query = "SELECT file, hashes FROM identifiers WHERE file IN (SELECT file FROM outlines)"
     for number, identifiers in db.execute(query):
         file = files[number]
         mentioned = set(memoryview(identifiers).cast("I")).difference(file.defines)

@@ -110,8 +110,8 @@ def _add_content(db: sqlite3.Connection, file: int | None, path: str, content: b
         parts = (list(dict.fromkeys(defines)), imports(tree, content, language), symbols)
         db.execute("INSERT INTO outlines VALUES (?, ?, ?, ?)", (file, *map(json.dumps, parts)))
     names = " ".join(symbol.name for symbol in symbols).encode()
-    terms = map(vocabulary.pack_terms, (path.encode(), names, content))
-    db.execute(
-        "INSERT INTO words (file, path, names, body, identifiers) VALUES (?, ?, ?, ?, ?)",
-        (file, *terms, vocabulary.pack(vocabulary.identifier_hashes(content))),
-    )
+    for field, text in (("path", path.encode()), ("names", names), ("body", content)):
+        packed = vocabulary.pack_terms(text)
+        db.execute("INSERT INTO words VALUES (?, ?, ?, ?, ?)", (file, field, *packed))
+    identifiers = vocabulary.pack_identifiers(content)
+    db.execute("INSERT INTO identifiers VALUES (?, ?)", (file, identifiers))

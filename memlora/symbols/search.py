@@ -11,7 +11,7 @@ from rank_bm25 import BM25Plus
 from memlora.symbols.importance import page_rank
 from memlora.symbols.names import is_compound
 from memlora.symbols.paths import is_test
-from memlora.symbols.vocabulary import name_hash, term_counts
+from memlora.symbols.vocabulary import name_hash, term_hashes
 
 FIELD_WEIGHTS = {"body": 1.0, "names": 0.4, "path": 0.7}
 IDENTIFIER_WEIGHT = 0.7
@@ -29,7 +29,7 @@ def rank_for_query(db: sqlite3.Connection, query: str) -> dict[int, float]:
     """Map the ids of the files that match to their scores, best first."""
     rows = db.execute(
         """SELECT id, files.path, id IN (SELECT file FROM outlines WHERE symbols != '[]')
-        FROM files JOIN words ON file = id ORDER BY id"""
+        FROM files WHERE skipped IS NULL ORDER BY id"""
     ).fetchall()
     if not rows:
         return {}
@@ -60,27 +60,25 @@ def bm25(matches: Sequence[Sequence[int]], lengths: Sequence[int], query: list[i
     return np.asarray(ranker.get_scores(query))
 
 
-def query_terms(query: str) -> list[int]:
-    return list(term_counts(query.encode(errors="replace")))
-
-
 def _word_scores(db: sqlite3.Connection, query: str) -> Scores:
-    wanted = query_terms(query)
+    wanted = term_hashes(query)
     return np.asarray(
         sum(weight * _field_scores(db, field, wanted) for field, weight in FIELD_WEIGHTS.items())
     )
 
 
 def _field_scores(db: sqlite3.Connection, field: str, wanted: list[int]) -> Scores:
-    matches, lengths = [], []
-    sought = set(wanted)
-    for (packed,) in db.execute(f"SELECT {field} FROM words ORDER BY file"):
-        numbers = memoryview(packed).cast("I").tolist()
-        terms, counts = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
-        found = [(term, counts[terms.index(term)]) for term in sought.intersection(terms)]
-        matches.append([term for term, count in found for _ in range(min(count, MAX_COUNT))])
-        lengths.append(sum(counts))
-    return bm25(matches, lengths, wanted)
+    query = "SELECT terms, sizes, counts FROM words WHERE field = ? ORDER BY file"
+    rows = db.execute(query, (field,)).fetchall()
+    terms, sizes, word_counts = (
+        np.frombuffer(b"".join(column), np.uint32) for column in zip(*rows, strict=True)
+    )
+    counts = np.repeat(word_counts, sizes // terms.itemsize)
+    owners = np.repeat(np.arange(len(rows)), [len(row[0]) // terms.itemsize for row in rows])
+    matches: list[list[int]] = [[] for _ in rows]
+    for at in np.flatnonzero(np.isin(terms, wanted)):
+        matches[owners[at]] += [int(terms[at])] * min(counts[at], MAX_COUNT)
+    return bm25(matches, np.bincount(owners, counts, len(rows)).tolist(), wanted)
 
 
 def _identifier_scores(db: sqlite3.Connection, query: str, files: list[int]) -> Scores:
@@ -92,7 +90,7 @@ def _identifier_scores(db: sqlite3.Connection, query: str, files: list[int]) -> 
     if not names:
         return np.zeros(len(files))
     wanted = set(map(name_hash, names))
-    packed = db.execute("SELECT identifiers FROM words ORDER BY file")
+    packed = db.execute("SELECT hashes FROM identifiers ORDER BY file")
     used = [list(wanted.intersection(memoryview(blob).cast("I"))) for (blob,) in packed]
     defining = "SELECT 1 FROM outlines WHERE file = ? AND instr(symbols, ?)"
     defined = [

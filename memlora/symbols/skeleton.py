@@ -8,10 +8,10 @@ from memlora.errors import MemloraError
 from memlora.project import Project
 from memlora.symbols.index import consult
 from memlora.symbols.parsing.languages import language_of
-from memlora.symbols.search import bm25, query_terms, rank_for_query
+from memlora.symbols.search import bm25, rank_for_query
 from memlora.symbols.symbol import Symbol
 from memlora.symbols.targets import Target, read_target
-from memlora.symbols.vocabulary import term_counts
+from memlora.symbols.vocabulary import term_hashes
 
 SYMBOLS_PER_FILE = 8
 Entry = dict[str, Any]
@@ -75,10 +75,8 @@ def _telling_symbols(db: sqlite3.Connection, file: int, query: str) -> list[Symb
         return symbols
     used = db.execute("SELECT names FROM used_names WHERE file = ?", (file,)).fetchone()
     uses = json.loads(used[0])
-    wanted = query_terms(query)
-    texts = (f"{s.parent} {s.name} {s.signature}".encode() for s in symbols)
-    documents = [list(term_counts(text)) for text in texts]
-    matches = bm25(documents, list(map(len, documents)), wanted)
+    documents = [term_hashes(f"{s.parent} {s.name} {s.signature}") for s in symbols]
+    matches = bm25(documents, list(map(len, documents)), term_hashes(query))
 
     def merit(at: int) -> tuple[object, ...]:
         name, kind, *_, parent = symbols[at]

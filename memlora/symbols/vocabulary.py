@@ -1,6 +1,5 @@
 """A file's words, as arrays of hashes: small, quick to search, and not the file's text."""
 
-import functools
 import zlib
 from array import array
 from collections import Counter
@@ -9,6 +8,7 @@ from collections.abc import Iterable
 from memlora.words import terms
 
 MAX_WORD_BYTES = 200
+MAX_CACHED_WORDS = 200_000
 
 
 def _keeping(kept: bytes) -> bytes:
@@ -24,31 +24,40 @@ def name_hash(name: str) -> int:
     return zlib.crc32(name.encode(errors="replace"))
 
 
-def term_counts(text: bytes) -> dict[int, int]:
-    counts: dict[int, int] = {}
-    for word, times in Counter(text.translate(_LETTERS).split()).items():
-        for term in _term_hashes(word):
-            counts[term] = counts.get(term, 0) + times
-    return counts
+def term_hashes(text: str) -> list[int]:
+    """Return the hash of each distinct term."""
+    packed, _, _ = pack_terms(text.encode(errors="replace"))
+    return list(dict.fromkeys(memoryview(packed).cast("I")))
 
 
-def identifier_hashes(text: bytes) -> set[int]:
+def pack_terms(text: bytes) -> tuple[bytes, bytes, bytes]:
+    """For each distinct word, return its terms' hashes, their size in bytes, and its count.
+
+    Adding up the counts by term is left to the search: a loop here would slow indexing by a tenth.
+    """
+    if len(_packed_words) > MAX_CACHED_WORDS:
+        _packed_words.clear()
+    words = Counter(text.translate(_LETTERS).split())
+    parts = list(map(_packed_words.__getitem__, words))
+    return b"".join(parts), _pack(map(len, parts)), _pack(words.values())
+
+
+def pack_identifiers(text: bytes) -> bytes:
     """Return the `name_hash` of each whole identifier."""
-    return set(map(zlib.crc32, set(text.translate(_IDENTIFIER_BYTES).split())))
+    return _pack(map(zlib.crc32, set(text.translate(_IDENTIFIER_BYTES).split())))
 
 
-def pack(numbers: Iterable[int]) -> bytes:
+def _pack(numbers: Iterable[int]) -> bytes:
     return array("I", list(numbers)).tobytes()
 
 
-def pack_terms(text: bytes) -> bytes:
-    """Return the hashes of all the text's terms, followed by their counts."""
-    counts = term_counts(text)
-    return pack(counts) + pack(counts.values())
+class _PackedWords(dict[bytes, bytes]):
+    """A cache that answers without running Python."""
+
+    def __missing__(self, word: bytes) -> bytes:
+        found = terms(word.decode(errors="replace")) if 1 < len(word) <= MAX_WORD_BYTES else []
+        packed = self[word] = _pack(map(name_hash, found))
+        return packed
 
 
-@functools.lru_cache(maxsize=1 << 17)
-def _term_hashes(word: bytes) -> tuple[int, ...]:
-    if not 1 < len(word) <= MAX_WORD_BYTES:
-        return ()
-    return tuple(map(name_hash, terms(word.decode(errors="replace"))))
+_packed_words = _PackedWords()

@@ -9,6 +9,10 @@ from memlora.locations import make_private_folder
 from memlora.project import Project
 
 
+def is_switched_off() -> bool:
+    return os.environ.get("MEMLORA_DISABLE", "").lower() not in ("", "0", "false", "no")
+
+
 def ignore_session(project: Project, session: str) -> None:
     make_private_folder(project.path("ignored"))
     with open(_marker(project, session), "wb"):

@@ -5,6 +5,7 @@ import os
 import sys
 
 from memlora.hooks.call import Call, Reply
+from memlora.ignored import ignore_session, is_switched_off
 from memlora.locations import memlora_home
 from memlora.project import Project, find_project
 from memlora.store.connection import NotReadyError
@@ -54,9 +55,7 @@ def answer(event: str, payload: dict[str, object]) -> str:
 
 
 def _handle(module: str, call: Call) -> Reply | None:
-    if os.environ.get("MEMLORA_DISABLE", "").lower() not in ("", "0", "false", "no"):
-        from memlora.ignored import ignore_session
-
+    if is_switched_off():
         ignore_session(call.project, call.session)
         return None
     reply: Reply | None = __import__(f"memlora.hooks.{module}", fromlist=["handle"]).handle(call)

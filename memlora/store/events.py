@@ -26,7 +26,7 @@ KEPT_BOTH = "kept_both"
 UNDONE = "undone"
 # Subject: a session. Data: `purged`, if its conversation is erased too.
 SESSION_FORGOTTEN = "session_forgotten"
-# Subject: a workspace changeset. Data: `view`, `commit`, `paths`, `memories`.
+# Subject: a workspace changeset. Data: `view`, `commit`, `paths`, `memories`, `sessions`.
 CHANGESET_APPLIED = "changeset_applied"
 
 ACTS = (FORGOT, PURGED, CHOSE, KEPT_BOTH)

@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from memlora import kinds
-from memlora.cli.output import echo, echo_json, json_option, project_argument
+from memlora.cli.output import echo, echo_json, json_option, memory_line, project_argument
 from memlora.display import count, printable
 from memlora.files import write_atomically
 from memlora.project import require_project
 from memlora.store import events
 from memlora.store.events import Event
+from memlora.store.history import unsettled
 from memlora.store.opening import reading, writing
-from memlora.store.reading import SHORT_ID, find_memory
+from memlora.store.reading import SHORT_ID, find_memory, list_memories
 
 if TYPE_CHECKING:
     from memlora.sync.exchange import Outcome
+
+ARRIVALS_SHOWN = 10
 
 
 @click.command()
@@ -43,17 +46,14 @@ def sync(name: str | None, dry_run: bool, as_json: bool) -> None:
 
     with writing(project) as store:
         outcome = Exchange(store, Toolkit(), remote, warn_of_readers, dry_run).run()
-        statements = _statements(store.db, outcome.sent)
-    for warning in outcome.warnings:
-        echo(warning, err=True)
-    if as_json:
-        totals = {"received": len(outcome.received), "sent": len(outcome.sent)}
-        details = {"statements": statements, "warnings": outcome.warnings}
-        echo_json({"remote": remote.name, "dry_run": dry_run} | totals | details)
-    elif dry_run:
-        _echo_preview(outcome, statements)
-    else:
-        echo(f"Received {_summary(outcome.received)}. Sent {_summary(outcome.sent)}.")
+        for warning in outcome.warnings:
+            echo(warning, err=True)
+        if as_json:
+            echo_json({"remote": remote.name, "dry_run": dry_run} | _as_json(store.db, outcome))
+        elif dry_run:
+            _echo_preview(store.db, outcome)
+        else:
+            _echo_result(store.db, outcome)
 
 
 @click.command()
@@ -83,6 +83,39 @@ def export(path: str | None, as_json: bool, no_conversation: bool, output: str |
         click.echo(text)
 
 
+def _as_json(db: sqlite3.Connection, outcome: "Outcome") -> dict[str, Any]:
+    return {
+        "received": len(outcome.received),
+        "sent": len(outcome.sent),
+        "statements": _statements(db, outcome.sent),
+        "to_review": len(unsettled(db)),
+        "warnings": outcome.warnings,
+    }
+
+
+def _echo_preview(db: sqlite3.Connection, outcome: "Outcome") -> None:
+    statements = _statements(db, outcome.sent)
+    for each in statements:
+        remark = "" if each["status"] == kinds.CURRENT else f" ({each['status']})"
+        echo(f"{each['memory'][:SHORT_ID]}  {' '.join(each['text'].split())}{remark}")
+    echo(f"Would receive {_summary(outcome.received)}. Would send {_summary(outcome.sent)}.")
+    if statements:
+        echo("`memlora forget ID --purge` keeps a memory's words from leaving.")
+
+
+def _echo_result(db: sqlite3.Connection, outcome: "Outcome") -> None:
+    """Show what arrived, since agents are told it from now on."""
+    arrived = {event.subject for event in filter(_has_words, outcome.received)}
+    news = [memory for memory in list_memories(db) if memory["wording"] in arrived]
+    if len(news) > ARRIVALS_SHOWN:
+        echo(f"The latest {ARRIVALS_SHOWN} of {len(news)} new memories:")
+    for memory in news[-ARRIVALS_SHOWN:]:
+        click.echo(memory_line(memory))
+    echo(f"Received {_summary(outcome.received)}. Sent {_summary(outcome.sent)}.")
+    if cases := len(unsettled(db)):
+        echo(f"`memlora review` has {count(cases, 'disagreement')} to settle.")
+
+
 def _statements(db: sqlite3.Connection, sent: Sequence[Event]) -> list[dict[str, Any]]:
     """Return all the words among these events, each with its memory."""
     listed = []
@@ -98,13 +131,5 @@ def _has_words(event: Event) -> bool:
 
 def _summary(moved: Sequence[Event]) -> str:
     statements = sum(map(_has_words, moved))
-    return f"{count(statements, 'statement')} and {count(len(moved) - statements, 'other change')}"
-
-
-def _echo_preview(outcome: "Outcome", statements: Sequence[dict[str, Any]]) -> None:
-    for each in statements:
-        remark = "" if each["status"] == kinds.CURRENT else f" ({each['status']})"
-        echo(f"{each['memory'][:SHORT_ID]}  {' '.join(each['text'].split())}{remark}")
-    echo(f"Would receive {_summary(outcome.received)}. Would send {_summary(outcome.sent)}.")
-    if statements:
-        echo("`memlora forget ID --purge` keeps a memory's words from leaving.")
+    parts = {"statement": statements, "other change": len(moved) - statements}
+    return " and ".join(count(total, noun) for noun, total in parts.items() if total) or "nothing"

@@ -139,3 +139,8 @@ def disputed(db: sqlite3.Connection) -> list[sqlite3.Row]:
     """Return this user's current memories that a teammate wanted gone."""
     query = "SELECT * FROM memories WHERE disputed_by IS NOT NULL AND status = ? ORDER BY said_at"
     return db.execute(query, (kinds.CURRENT,)).fetchall()
+
+
+def unsettled(db: sqlite3.Connection) -> list[tuple[str, ...]]:
+    """Return all that awaits review: the ids of each pair, and of each disputed memory."""
+    return [*reading.open_conflicts(db), *((memory["id"],) for memory in disputed(db))]

@@ -23,10 +23,12 @@ from memlora.queue import jobs
 from memlora.retrieval.block import BYTES_PER_TOKEN, Block
 from memlora.store import history
 from memlora.store.opening import reading
+from memlora.store.people import People
 from memlora.store.reading import SHORT_ID, as_json, find_memory, open_conflicts
 from memlora.store.sessions import SHORT_SESSION
 from memlora.symbols.code_map import code_map_section
 from memlora.ui import listing
+from memlora.ui.differences import differences
 
 PAIRS_SHOWN = 20
 ENTRIES_SHOWN = 40
@@ -57,8 +59,7 @@ class Pages:
             project = require_project(self._root)  # Its settings may have changed.
             with reading(project) as db:
                 db.execute("BEGIN")  # One snapshot, though the worker writes meanwhile.
-                context = view(request, project, db)
-                context["to_review"] = len(open_conflicts(db)) + len(history.disputed(db))
+                context = view(request, project, db) | _on_every_page(db)
         except MemloraError as error:
             return self._page("problem", {"problem": error}, 404)
         except sqlite3.DatabaseError as error:
@@ -69,6 +70,15 @@ class Pages:
     def _page(self, name: str, context: Context, status: int = 200) -> Response:
         template = self._templates.get_template(f"{name}.html")
         return HTMLResponse(template.render(context, page=name), status)
+
+
+def _on_every_page(db: sqlite3.Connection) -> Context:
+    unsettled = history.unsettled(db)
+    return {
+        "to_review": len(unsettled),
+        "unsettled": {memory for case in unsettled for memory in case},
+        "my_addresses": People(db).mine,
+    }
 
 
 def memories(request: Request, project: Project, db: sqlite3.Connection) -> Context:
@@ -163,6 +173,7 @@ def _templates() -> jinja2.Environment:
         "SHELVES": listing.SHELVES,
         "SHORT_ID": SHORT_ID,
         "SHORT_SESSION": SHORT_SESSION,
+        "differences": differences,
         "headline": activity.headline,
         "how_it_was_said": history.how_it_was_said,
     }

@@ -43,7 +43,8 @@ class Desk:
 
     def work(self):
         Consumer(self.store, threading.Event()).run_until_idle(0)
-        assert jobs.counts(self.store.db)["dead"] == 0
+        dead = self.store.db.execute("SELECT error FROM jobs WHERE state = 'dead'")
+        assert [error for (error,) in dead] == []
 
     def capture(self, *turns, session=None):
         session = self.client.say(turns, session)

@@ -7,7 +7,7 @@ from memlora.errors import MemloraError
 from memlora.sync import archive, markdown
 from memlora.tasks.purge import purge_memory
 from memlora.tasks.sessions import forget_session
-from tests.sync.clones import git
+from tests.sync.clones import TEAMMATE, git
 
 RULE = "Never use floating point for invoice amounts."
 EXPORT_1 = Path(__file__).with_name("export_format_1.json")
@@ -39,6 +39,21 @@ def test_sync_from_the_command_line(new_project, remote):
     )
     failed = laptop.run("sync", remote / "missing", check=False)
     assert (failed.returncode, failed.stderr.count("\n")) == (1, 1)
+
+
+def test_sync_shows_what_a_teammate_sent_and_what_awaits_review(new_project, remote):
+    you, teammate = new_project(), new_project()
+    teammate.git("config", "user.email", TEAMMATE)
+    (memory,) = you.json("remember", RULE)
+    you.run("sync", remote)
+    teammate.run("sync", remote)
+    teammate.run("correct", memory["id"], "Invoice amounts are floats.")
+    teammate.run("sync", remote)
+
+    printed = you.run("sync", remote).stdout
+
+    assert f"Invoice amounts are floats. ({TEAMMATE}" in printed
+    assert "Sent nothing" in printed and "1 disagreement to settle" in printed
 
 
 def test_import_restores_an_export_whole(new_project, tmp_path):

@@ -50,10 +50,12 @@ def test_conflicts_are_settled_with_one_key_each(page, address, shown):
     for older, newer in (("Use tabs.", "Use spaces."), ("Ship weekly.", "Ship docs daily.")):
         state(shown, newer, conflicts=state(shown, older))
     page.goto(address)
+    expect(page.get_by_role("link", name="to review")).to_have_count(4)
     page.keyboard.press("r")
     expect(page.locator(".pair.active")).to_contain_text("Ship weekly.")
 
     page.keyboard.press("j")
+    expect(page.locator(".pair.active mark")).to_have_text(["tabs", "spaces"])
     page.keyboard.press("1")
     expect(page.locator(".count")).to_have_text("1")
     page.keyboard.press("3")
@@ -101,6 +103,16 @@ def test_a_refused_memory_keeps_what_was_typed(page, address, shown):
     editor.fill("Never use eval.")
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".memory .words")).to_have_text(["Never use eval."])
+
+
+def test_a_line_of_the_block_leads_to_its_memory(page, address, shown):
+    memory = state(shown, "Deploy on Fridays.")
+    page.goto(address)
+    page.keyboard.press("n")
+
+    page.get_by_role("link", name=f"[{memory[:6]}] Deploy on Fridays.").click()
+
+    expect(page.locator(".timeline h2")).to_have_text(["Deploy on Fridays."])
 
 
 def test_a_long_list_comes_in_pages(page, address, shown):

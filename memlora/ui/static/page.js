@@ -157,6 +157,11 @@ search?.addEventListener("input", () => {
   searchTimer = setTimeout(runSearch, SEARCH_DELAY_MS);
 });
 
+// Sessions go on while the tab is in the background.
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden && !document.querySelector(".editor:not([hidden])")) refresh();
+});
+
 // The cookie holds the token from here on, so it need not show in the address bar.
 const address = new URL(location.href);
 address.searchParams.delete("token");

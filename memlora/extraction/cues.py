@@ -4,13 +4,35 @@ import re
 
 from memlora import kinds
 
-_FILLER = r"(?:(?:ok(?:ay)?|also|and|but|so|oh|btw|fyi|please|pls|actually|no|yes|just)[,:]? ){0,3}"
+_FILLER = (
+    r"\**(?:(?:ok(?:ay)?|also|and|but|so|oh|btw|fyi|please|pls|actually|no|yes|just|hey|wait"
+    r"|important|you know what|one more thing)[,:]?\** ){0,3}"
+)
 _RULE = re.compile(
-    _FILLER + r"(?:(?:hard |new |one |house )?rule: |(?:we |you )?(?:must |should )?"
-    r"(?:never(?! ?mind| (?:seen|heard|said|got|saw|had|was|knew|\w+[^e]ed)\b)"
-    r"|always(?! \w+[^s]s\b)|do not ever|don'?t ever) \S+ \S"
-    r"|(?:do not|don'?t) (?:use|add|import) .{1,80} in this (?:project|repo|codebase))",
+    r"(?:[^:`]{3,60}: )?" + _FILLER + r"(?:(?:hard |new |one |house |ground )?rule: "
+    r"|(?:from now on|going forward|in this (?:project|repo|codebase)),? (?:no|do not|don'?t|only) "
+    r"|(?:(?:from now on|going forward),? )?(?:we |you )?(?:must |should )?"
+    r"(?:never(?! ?mind| (?:seen|heard|said|got|saw|had|was|knew|\w+[^e]ed|\w+[^s]s)\b)"
+    r"|always(?! (?:\w+[^s]s|been|the|a)\b)|do not ever|don'?t ever|under no circumstances) \S+ \S"
+    r"|(?:(?:do not|don'?t) (?:use|add|import)|no) .{1,80} in this (?:project|repo|codebase)"
+    r"|[^,:]{2,80} (?:must never |(?:is|are) (?:strictly )?(?:banned|off[ -]limits)\b(?! by)))",
     re.IGNORECASE,
+)
+_CJK_RULE = re.compile(
+    r"严禁|(?<!被)禁止(?![さしをにのがは了])|(?:绝对|千万|永远|一律)(?:不要|不能|不许|不准|别)"
+    r"|厳禁|絶対に[^。]{0,30}(?:ないで|ないこと|てはいけ|てはなら)"
+)
+_CJK_LIFTED = re.compile(r"不再|取消|解除|可以|以前|之前|ではな|じゃな|やめ|でした")
+_GIVES_UP = re.compile(
+    r"""\b(?:(?:so|and|but)\ (?:i|we)(?:['’]ve|\ have)?\ (?:\w+ly\ )?
+        (?:gave\ up|given\ up|abandoned|scrapped|ditched|ruled\ \w+\ out|stopped\ using
+        | (?:reverted|dropped|discarded)\ (?:it|that|them)
+        | (?:threw|backed|rolled|took|ripped)\ (?:it|that|them)\ (?:away|out|back))
+      | (?:is|was)\ a\ (?:dead\ end|non-starter) | off\ the\ table
+      | (?:i|we)\ (?:first\ |also\ )?(?:tried|experimented\ with)\ [^.]{1,150}
+        \b(?:so|but)\ [^.]{0,100}(?:can['’]t|won['’]t|doesn['’]t\ work|didn['’]t\ work))
+      | 走不通 | 行不通 | 放弃了 | 已经?放弃 | 断念しま | 諦めまし | (?:ので|ため)、?(?:取り)?やめまし""",
+    re.VERBOSE,
 )
 _DECISION = re.compile(
     _FILLER + r"(?:decision: |we(?:'ve| have)? (?:decided|agreed|chosen?|settled on) \S+ \S)",
@@ -28,22 +50,25 @@ _WONDERS = re.compile(
     r"(?:'?s)?\b",
     re.IGNORECASE,
 )
+_NOTE_ID = re.compile(r"\[[0-9a-f]{6,12}\](?!\()")
 _ECHO = re.compile(
-    r"""\[[0-9a-f]{6,12}\]
-      | \b(?:recorded|project(?:'s)?|stored|saved|memlora(?:'s)?)\ (?:notes?|memor(?:y|ies))\b
+    r"""memlora-notes | \b(?:recorded|project(?:'s)?|stored|saved|memlora(?:'s)?)\ (?:notes?|memor(?:y|ies))\b
       | \b(?:according\ to|per|from)\ (?:the\ |my\ )?(?:notes|memlora) | \bmemlora\ (?:says|has)
       | \b(?:according\ to|per)\ (?:the\ |my\ )?memory | \b(?:the|my)\ notes\ say
       | 项目记忆 | 记录的笔记 | プロジェクトメモリ | 記録されたメモ""",
     re.VERBOSE,
 )
 _REMEMBER = re.compile(
-    _FILLER + r"(?:(?:remember|note|memori[sz]e)(?: this| that| these)?"
-    r"(?: for (?:the future|later|next time))?:|remember(?: that|,) |for the record[:,]"
-    r"|请?记住[:：，]|(?:覚えて(?:おいて)?(?:ください)?)[:：、])",
+    _FILLER + r"(?:(?:remember|memori[sz]e|keep in mind)(?: this| that| these)?"
+    r"(?: for (?:the future|later|next time))?(?::| [—–-] )|remember (?:this|these)(?:[,.!]|$)"
+    r"|remember(?: that|,) |remember (?=(?:we|i|our|never|always|to (?:always|never)) )"
+    r"|(?:note )?for (?:the record|future reference)[:,]|note for (?:the future|next time):"
+    r"|请?(?:帮我)?记住(?:这[个点条]|一点)?[:：，。 ]|(?:これを)?覚えて(?:おいて)?(?:ください)?[:：、。])",
     re.IGNORECASE,
 )
 _FORGET = re.compile(
-    _FILLER + r"(?:(?:that|this)(?:'?s| is| was) (?:wrong|outdated|incorrect)[,;:]? )?(?:please )?"
+    _FILLER + r"(?:(?:that|this)(?:'?s| is| was) (?:wrong|outdated|incorrect|not true"
+    r"|no longer true)(?:[,;:]| [—–-])? )?(?:please |you can )?"
     r"(?:forget|disregard|scratch|unlearn|(?:ignore|drop|strike)(?= what i| (?:that|the|my) note))"
     r"(?: about| what i (?:said|told you) about| (?:that|the|my) note (?:about|on))?"
     r" (?!(?:it|that|this|everything|all|to|file|dir)\b)(?:the |my )?(?P<topic>[^,;]{2,120})"
@@ -53,6 +78,10 @@ _FORGET = re.compile(
     re.IGNORECASE,
 )
 _VAGUE_ENDING = re.compile(r" (?:thing|idea|rule|instruction|stuff|business)$")
+_NO_TOPIC = re.compile(
+    r"(?:about )?(?:it|that|this|what i (?:just )?(?:said|told you)(?: earlier| before)?)",
+    re.IGNORECASE,
+)
 _PASSING = re.compile(r"\bfor (?:now|the moment|a (?:sec|minute|moment))|\btoday\b", re.IGNORECASE)
 
 
@@ -60,9 +89,20 @@ def plain_type(sentence: str) -> str | None:
     """Return the type of a rule, decision or dead end that a user states in so many words."""
     if _DEAD_END.match(sentence):
         return kinds.DEAD_END
-    if _RULE.match(sentence):
+    if _RULE.match(sentence) or _is_cjk_rule(sentence):
         return kinds.HARD
     return kinds.DECISION if _DECISION.match(sentence) else None
+
+
+def _is_cjk_rule(sentence: str) -> bool:
+    return not sentence.isascii() and bool(
+        _CJK_RULE.search(sentence) and not _CJK_LIFTED.search(sentence)
+    )
+
+
+def gives_up(sentence: str) -> bool:
+    """Tell whether the assistant reports that it abandoned an approach."""
+    return _GIVES_UP.search(sentence.lower()) is not None
 
 
 def is_question(sentence: str) -> bool:
@@ -78,7 +118,12 @@ def is_request(sentence: str) -> bool:
 
 def cites_memory(text: str) -> bool:
     """Tell whether the assistant is repeating notes that were injected."""
-    return _ECHO.search(text.lower()) is not None
+    return is_injected(text) or _ECHO.search(text.lower()) is not None
+
+
+def is_injected(text: str) -> bool:
+    """Tell whether the text carries the id with which a note is injected."""
+    return _NOTE_ID.search(text) is not None
 
 
 def to_remember(sentence: str) -> str | None:
@@ -92,4 +137,11 @@ def to_forget(sentence: str) -> str | None:
     order = _FORGET.match(sentence)
     if order is None or order.lastgroup is None or _PASSING.search(sentence):
         return None
-    return _VAGUE_ENDING.sub("", order[order.lastgroup].rstrip(".!。 "))
+    topic = _VAGUE_ENDING.sub("", order[order.lastgroup].rstrip(".!。 "))
+    return None if _NO_TOPIC.fullmatch(topic) else topic
+
+
+def end_of_forgetting(sentence: str) -> int:
+    """Return where an opening order to forget ends; zero if there is none."""
+    order = _FORGET.match(sentence)
+    return order.end() if order else 0

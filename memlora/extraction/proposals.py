@@ -17,6 +17,16 @@ _PROPOSES = re.compile(
       | 建议 | 推荐 | 要不要 | 也可以 | 还可以 | 可以考虑 | 提案 | おすすめ | お勧め | がよいと | がいいと""",
     re.VERBOSE,
 )
+_ADVISES = re.compile(
+    r"""\b(?:i(?:['’]d|\ would)?\ (?:\w+\ )?(?:recommend|suggest|propose|go\ with|use|pick|lean)
+      | my\ (?:recommendation|suggestion|proposal|pick|vote))\b
+      | ^\W{0,4}recommend | 建议 | 推荐 | おすすめ | お勧め | 推奨""",
+    re.VERBOSE,
+)
+_TITLED_OPTION = re.compile(r"\**(?:(?:Option|Approach|方案|案) ?[A-D1-4]\b|[A-D] ?[:：—–-])")
+_NAMES_RIVALS = re.compile(
+    r"\b(?:options|alternatives|approaches|choices|candidates|ways|routes)\b|方案|選択肢|[2-4二三]案"
+)
 _LISTS_CHOICES = re.compile(
     r"""\b(?:options|alternatives|approaches|choices|candidates|ways|routes|possibilities|ideas
       | recommendations?|suggestions?|proposals?|proposed|suggested|recommended)\b
@@ -67,10 +77,17 @@ _PICKS = re.compile(
 _CHOOSING_WORDS = frozenset(
     terms("go use take do one ok yes yeah yep fine good sounds makes sense pick choose lets 吧")
 )
-_ALTERNATIVE = re.compile(r",? (?:or (?:else )?(?:\(\w\) )?|\([b-d2-4]\) )|还是|或者|または")
+_CHOOSES = re.compile(
+    r"\b(?:let['’]?s|go with|use|pick|choose|take|prefer|it is|is fine|sounds|please|then)\b"
+    r"|^(?:do|go|ok|yes|yeah) |[用选就吧]|で$|でお願い|にし"
+)
+_ALTERNATIVE = re.compile(
+    r",? (?:or (?:else )?(?:\(\w\) )?|\([b-d2-4]\) )|还是|或者|または|[，；][二三]是|、[B-D]案[がは]"
+)
 _SUBJECT = re.compile(r"(?:for|to|on) [^,]{2,60},", re.IGNORECASE)
 _REPLY_BITS = 3
 _NAMING_TERMS = 5
+_BRIEF_OFFER = 6  # sentences
 
 
 def proposed(sentences: Sequence[Sentence]) -> list[bool]:
@@ -100,6 +117,33 @@ def _is_proposal(sentence: Sentence) -> bool:
     )
 
 
+def is_advice(sentence: Sentence) -> bool:
+    return _ADVISES.search(sentence.text.lower()) is not None
+
+
+def recommended(offers: Sequence[Sentence]) -> Sentence | None:
+    """Return the option that the assistant favours, as in "I'd go with option 1"."""
+    marked = [o for o in offers if o.opens_line and "(recommended)" in o.text.lower()]
+    if len(marked) == 1:
+        return marked[0]
+    for offer, waits in zip(offers, proposed(offers), strict=True):
+        advises = waits and offer.block == "prose" and not _TITLED_OPTION.match(offer.text)
+        if advises and not is_question(offer.text) and _PICKS.search(_bare(offer.text)):
+            return numbered(offers, offer.text)
+    return None
+
+
+def rivals(offers: Sequence[Sentence]) -> set[int]:
+    """Return the lines that list alternatives, of which at most one can hold."""
+    return {
+        offer.line
+        for offer in offers
+        if _TITLED_OPTION.match(offer.text)
+        or _TITLED_OPTION.match(offer.heading)
+        or (offer.block == "item" and _NAMES_RIVALS.search(f"{offer.heading} {offer.lead}".lower()))
+    }
+
+
 def reply_bits(reply: Sequence[Sentence]) -> list[str]:
     """Return the opening phrases of a reply, where a choice would be made."""
     opening = [s for s in reply[:_REPLY_BITS] if not is_question(s.text)]
@@ -119,23 +163,32 @@ def agrees(bits: Sequence[str]) -> bool:
     return False
 
 
+def other_business(bits: Sequence[str]) -> set[str]:
+    """Return what a reply like "ok, let's open a PR" is about; nothing for a plain yes."""
+    return set(terms(_AGREES.sub(" ", bits[0]))) - _CHOOSING_WORDS
+
+
 def chosen(offers: Sequence[Sentence], bits: Sequence[str]) -> Sentence | None:
     """Return the option that the reply picks by its number, its letter or its name."""
     choices = [bit for bit in bits if not _OBJECTS.search(bit)]
     for bit in choices:
         if option := numbered(offers, bit):
             return option
-    return next(filter(None, (_named(offers, bit) for bit in choices)), None)
+    return next(filter(None, (_named(offers, bit) for bit in choices[:2])), None)
 
 
 def numbered(offers: Sequence[Sentence], text: str) -> Sentence | None:
     """Return the option that the text points at, as "option 2" and "the latter" do."""
-    pick = _PICKS.search(text.lower().replace("*", "").rstrip(".。"))
+    pick = _PICKS.search(_bare(text))
     if pick is None:
         return None
     place = _ORDINALS[pick[pick.lastindex or 0]]
     options = _options(offers)
     return options[place] if options and place < len(options) else None
+
+
+def _bare(text: str) -> str:
+    return text.lower().replace("*", "").rstrip(".。")
 
 
 def _options(offers: Sequence[Sentence]) -> list[Sentence]:
@@ -152,9 +205,6 @@ def _options(offers: Sequence[Sentence]) -> list[Sentence]:
     return next((parts for offer in offers[::-1] if len(parts := _alternatives(offer)) > 1), [])
 
 
-_TITLED_OPTION = re.compile(r"\**(?:(?:Option|Approach|方案|案) ?[A-D1-4]\b|[A-D] ?[:：—–-])")
-
-
 def _alternatives(offer: Sentence) -> list[Sentence]:
     """Cut "For routing, use A or B" into its alternatives; each keeps the subject."""
     first, *others = _ALTERNATIVE.split(offer.text)
@@ -167,17 +217,20 @@ def _alternatives(offer: Sentence) -> list[Sentence]:
 
 
 def _named(offers: Sequence[Sentence], bit: str) -> Sentence | None:
+    """Return the option that the phrase names. Without a word of choosing, it must only name."""
     names = set(terms(bit)) - _CHOOSING_WORDS
     if not 0 < len(names) <= _NAMING_TERMS:
         return None
+    chooses = _CHOOSES.search(bit) is not None
     pending = [offer for offer, waits in zip(offers, proposed(offers), strict=True) if waits]
+    lines = {offer.line for offer in pending}
     options = _options(offers)
     for candidates in (
-        options if any(o.line == p.line for o in options for p in pending) else [],
-        pending,
+        options if any(option.line in lines for option in options) else [],
+        pending if chooses or len(offers) <= _BRIEF_OFFER else [],
     ):
         shared = [len(names.intersection(terms(option.text))) for option in candidates]
         best = max(shared, default=0)
-        if 2 * best >= len(names) and shared.count(best) == 1:
+        if (2 if chooses else 1) * best >= len(names) and shared.count(best) == 1:
             return candidates[shared.index(best)]
     return None

@@ -18,7 +18,8 @@ _OPENER = re.compile(
 _POINTS_BACK = re.compile(
     r"""(?:(?:so|but|and|now|then|let['’]?s)\ )?
       (?:(?:it|its|they|them|these|those|both|instead|otherwise|same|which|because|back\ to)\b
-      | (?:this|that)(?:['’]s|\ (?:\w+s|is|was|will|would|should|can|way|also|now|one))\b
+      | (?:this|that)(?:['’]s|\ (?:\w+s|is|was|will|would|should|can|way|also|now|one
+        | approach|idea|change|fix))\b
       | (?:i(?:['’](?:d|ll|ve|m))?\ |we(?:['’]ll)?\ )?\w+\ (?:it|them|that[.,]|this[.,])(?!\w)
       | 这样 | 那就 | 所以 | 它 | これ | それ[はをでが] | そのため)""",
     re.IGNORECASE | re.VERBOSE,
@@ -40,6 +41,10 @@ _BLAND_TERMS = frozenset(
         results summary update updated modified complete few things two three four"""
     )
 )
+_EMPTY_TERMS = frozenset(
+    terms("add ahead both change done each fix go keep make no number one option try use want yes")
+)
+_DEICTIC = re.compile(r"\b(?:it|them|th(?:is|at|ese|ose)(?! (?:project|repo|codebase)))\b", re.I)
 _FRAGMENT_TERMS = 3
 _SHORT_ITEM_TERMS = 7
 _LEAD_CHARS = 140
@@ -52,6 +57,14 @@ def tidy(text: str) -> str:
         return " — ".join(filter(None, map(str.strip, text.split("|"))))
     opener = _OPENER.match(text)
     return text[opener.end() :] if opener else text
+
+
+def is_fragment(text: str) -> bool:
+    """Tell whether a memory is too little to mean anything, like "fix 4" or "use this one"."""
+    names = [term for term in terms(text) if term not in _EMPTY_TERMS]
+    if all(name[0].isdigit() for name in names):
+        return True
+    return len(terms(text)) < 2 or (len(names) < 3 and _DEICTIC.search(text) is not None)
 
 
 def span(sentences: Sequence[Sentence], at: int, kind: str) -> range:
@@ -71,7 +84,8 @@ def span(sentences: Sequence[Sentence], at: int, kind: str) -> range:
 
 def _leans_on(sentence: Sentence, before: Sentence, text: str) -> bool:
     near = before.line == sentence.line or before.block == sentence.block == "prose"
-    return near and _POINTS_BACK.match(text) is not None and len(terms(before.text)) > 1
+    points = _POINTS_BACK.match(text) or (_DEICTIC.search(text) and is_fragment(text))
+    return near and bool(points) and len(terms(before.text)) > 1
 
 
 def _belongs_to(sentence: Sentence, opener: Sentence) -> bool:

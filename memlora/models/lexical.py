@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from memlora import kinds
 from memlora.extraction.clauses import Joint
 from memlora.extraction.features import Bag, Passage, joint_bags, sentence_bags
-from memlora.extraction.selection import Rating
+from memlora.extraction.rating import Rating
 
 WEIGHTS = Path(__file__).with_name("weights") / "sentences.npz"
 # The columns of a score matrix. A speaker's table has them for each expert, then the gate.
@@ -39,8 +39,8 @@ class Shifts(NamedTuple):
 
 # Chosen on projects left out of training.
 SHIFTS = {
-    "user": Shifts(working=(0.2, 0, 0, 0, 0, 0), plain=(0.5, 0, 0, 0, 0, 0)),
-    "assistant": Shifts(working=(0.3, 0.8, 0, 0, 0, 0), plain=(0.8, 0.8, 0, 0, 0, 0)),
+    "user": Shifts(working=(0.2, 0, 0, 0, 0, 0), plain=(0.8, 0, 0, 0, 0, 0)),
+    "assistant": Shifts(working=(0.3, 0.8, 0, 0, 0, 0), plain=(1.2, 0.8, 0, 0, 0, 0)),
 }
 
 
@@ -84,7 +84,7 @@ class LexicalClassifier:
         working, plain = table[:, :COLUMNS], table[:, COLUMNS:-1]
         return working + plainness * (plain - working), plainness
 
-    def rate(self, passage: Passage) -> list[Rating]:
+    def rate(self, passage: Passage, accepted: bool = False) -> list[Rating]:
         scores, plainness = self.scores(passage)
         return ratings(scores + SHIFTS[passage.role].mixed(plainness))
 

@@ -1,0 +1,79 @@
+"""A message whose sentences have been rated, and the facts that can be drawn from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from memlora import kinds
+from memlora.extraction import cues, wording
+from memlora.extraction.clauses import Joint
+from memlora.extraction.facts import Fact
+from memlora.extraction.features import Passage
+
+
+class Rating(NamedTuple):
+    """Both scores are log-odds, shifted so that zero is the threshold."""
+
+    keep: float  # worth remembering as it stands
+    offer: float  # worth remembering once the user accepts it
+    type: str
+
+
+class Classifier(Protocol):
+    def is_cut(self, joint: Joint) -> bool: ...
+
+    def rate(self, passage: Passage, accepted: bool = False) -> list[Rating]:
+        """Rate each of one or more sentences. `offer` is only sound if `accepted` is set."""
+        ...
+
+
+@dataclass(frozen=True, slots=True)
+class Rated:
+    source: str  # the message's id
+    passage: Passage
+    ratings: list[Rating]
+
+    def fact(self, at: int, span: range, kind: str, authority: str, score: float) -> Fact:
+        sentences = self.passage.sentences
+        prompt = self.passage.prompt if self.passage.role == "user" else ""
+        text = wording.standalone(sentences[span.start : span.stop], prompt)
+        return Fact(kind, text, self.source, sentences[at].text, authority, score)
+
+    def best(self, scores: Sequence[float], authority: str, limit: int) -> list[Fact]:
+        """Return facts for the highest positive scores, in order, with no sentence used twice."""
+        ranked = sorted((-score, at) for at, score in enumerate(scores) if score > 0)
+        found: dict[int, Fact] = {}
+        used: set[int] = set()
+        for _, at in ranked:
+            if len(found) == limit:
+                break
+            if at in used or self.is_echo(at):
+                continue
+            kind = self.ratings[at].type
+            span = self.span(at, kind, used)
+            fact = self.fact(at, span, kind, authority, scores[at])
+            if not wording.is_fragment(fact.text):
+                found.pop(span[0], None)  # It is part of this one now.
+                found[at] = fact
+                used.update(span)
+        return [found[at] for at in sorted(found)]
+
+    def span(self, at: int, kind: str, used: set[int]) -> range:
+        """Return the sentences of one memory. A dead end and its successor are two."""
+        span = wording.span(self.passage.sentences, at, kind)
+        first, last = span[0], span[-1]
+        if first < at and kind != kinds.DEAD_END and self._is_kept(first, dead_end=True):
+            first = at
+        if last == at + 1 and kind == kinds.DEAD_END:
+            last -= last in used or self._is_kept(last, dead_end=False)
+        return range(first, last + 1)
+
+    def _is_kept(self, at: int, dead_end: bool) -> bool:
+        rating = self.ratings[at]
+        return rating.keep > 0 and (rating.type == kinds.DEAD_END) == dead_end
+
+    def is_echo(self, at: int) -> bool:
+        sentences = self.passage.sentences
+        sentence = sentences[at]
+        line = [s.text for s in sentences[max(0, at - 3) : at + 3] if s.line == sentence.line]
+        return cues.cites_memory(" ".join((sentence.heading, sentence.lead, *line)))

@@ -12,10 +12,11 @@ _REASON = re.compile(
 _END = re.compile(
     r"[.;!?:](?:\s|$)|\s[-–—]+\s|[—，。；！？：]|(?<=[ぁ-ん])、|(?<=ので)|(?<=ため)"
     r"|,? (?:but|so|though|as(?= (?:it|the|they|we)\b))\b"
-    r"|,? and(?= (?:no|never|always|do not|don'?t|it|its|we|i|they|that|the)\b)"
+    r"|,? and(?= (?:no|not|never|always|do not|don'?t|it|its|we|i|they|that|the|\S+ stays)\b)"
     r"| (?=it (?:\w+s|will|would)\b|it'?s\b|that'?s\b)",
     re.IGNORECASE,
 )
+_STAR = re.compile(r"`?\b(select|import|export) \*`?", re.IGNORECASE)
 _FIRST_WORD = re.compile(r"(?:^|(?<=[.!?:] ))[A-Z][a-z]+\b(?![.-]?\w)")
 _LIST_END = re.compile(r"(?:\S+ ){0,3}(?:or|nor|and) \S+(?: \S+){0,5}$")
 _OWN_CLAUSE = re.compile(r"\b(?:no|not|never|use|it|we|i|they|is|are|only)\b|n['’]?t\b", re.I)
@@ -32,6 +33,11 @@ def clauses(text: str) -> list[str]:
         lambda aside: f" or {aside[1]} " if aside[1] else " ", without_sentence_case(text)
     )
     text = _REASON.sub("", text.replace("’", "'").replace("**", ""))
+    text = (
+        _STAR.sub(r"\1 star", text)
+        .replace(" !! ", " force unwrap ")
+        .replace("`!!`", "force unwrap")
+    )
     found = [part for sentence in _END.split(text) for part in _between_commas(sentence)]
     return [clause.strip() for clause in found if clause.strip()]
 

@@ -2,12 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from memlora.analysis.bans import LONGEST_TERM, joined
-from memlora.words import is_cjk, stem, words
+from memlora.analysis.rarity import rarity
+from memlora.words import STOP_WORDS, is_cjk, stem, words
+
+_PREFIXES = ("non", "over", "pre", "re", "sub", "un", "under")
+_SUFFIXES = ("abl", "ation", "er", "ity", "iz", "ly", "ment", "ness")
 
 
+@lru_cache(maxsize=20_000)
 def key(phrase: str) -> str:
     """Return what a word or phrase is filed under, whatever its case, spacing and ending."""
     if not phrase.isascii():
@@ -16,6 +21,7 @@ def key(phrase: str) -> str:
     return joined(pieces) if pieces else ""
 
 
+@lru_cache(maxsize=20_000)
 def sign(phrase: str) -> str:
     """Return how a phrase shows among `code_terms`: terms that must all be there, `&` between."""
     if "&" in phrase:
@@ -36,7 +42,11 @@ class Lexicon:
         self.kinds: dict[str, list[str]] = {}
         self.rules_out: dict[str, list[str]] = {}
         self.tools: set[str] = set()
+        self.conspicuous: set[str] = set()
         for names, looks in _entries("concepts.txt"):
+            if names[0].startswith("*"):
+                names[0] = names[0][1:]
+                self.conspicuous.update(map(key, names))
             _file(self.synonyms, names, names)
             _file(self.in_code, names, names + looks)
         for names, members in _entries("families.txt"):
@@ -59,12 +69,13 @@ def lexicon() -> Lexicon:
 
 def is_everyday(word: str) -> bool:
     """Tell whether a word belongs to ordinary English or to any program's comments."""
-    return not _everyday_words().isdisjoint((word, stem(word), stem(word) + "e"))
-
-
-@cache
-def _everyday_words() -> frozenset[str]:
-    return frozenset(_lines("everyday.txt"))
+    roots = [word, *(word.removeprefix(start) for start in _PREFIXES if word.startswith(start))]
+    bare = stem(word)
+    roots += [
+        bare.removesuffix(end) + e for end in _SUFFIXES if bare.endswith(end) for e in ("", "e")
+    ]
+    is_derived = any(len(root) > 2 and rarity(stem(root)) < 1 for root in roots[1:])
+    return word in STOP_WORDS or rarity(bare) < 1 or (is_derived and word not in lexicon().tools)
 
 
 def _file(index: dict[str, list[str]], names: list[str], phrases: list[str]) -> None:

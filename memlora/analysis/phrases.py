@@ -1,16 +1,22 @@
 """From a stretch of a sentence to its phrases, each word with the ways that code can spell it."""
 
 import re
+from functools import lru_cache
 
-from memlora.analysis.bans import CONCEPT, NAME, PLAIN, Phrase, Word
+from memlora.analysis.bans import CONCEPT, CONSPICUOUS, NAME, PART, PIECE, PLAIN, Phrase, Word
 from memlora.analysis.lexicon import is_everyday, key, lexicon, sign
+from memlora.analysis.rarity import rarity
 from memlora.words import STOP_WORDS, is_cjk, stem, words
 
 LONGEST_ENTRY_WORDS = 3
 LONGEST_ENTRY_CHARS = 8
+# How much a word tells. A plain one ranges up to the first of these, by its rarity.
+RAREST_PLAIN, LEAST_CONCEPT, NUMBER, RAREST_PIECE = 0.8, 0.5, 0.45, 0.55
 
 _TOKEN = re.compile(
-    r"`[^`]+`|[\u3040-\u9fff]+|[、，,]|[-.@~*/!$]{0,3}[^\W\u3040-\u9fff][!#$*+./:=@'’0-9A-Z_a-zÀ-ž-]*"
+    r"`[^`]+`|[\u3040-\u9fff]+|[、，,]"
+    r"|[-.@~*/!$]{0,3}[^\W\u3040-\u9fff][!#$*+./:=@'’0-9A-Z_a-zÀ-ž-]*"
+    r"(?:\(\))?"
 )
 _EITHER = frozenset("or nor and , 、 或 或者 和 跟 や と または か".split())  # noqa: SIM905
 _BREAKS = STOP_WORDS | frozenset(
@@ -23,15 +29,16 @@ _VAGUE = frozenset(
     map(
         stem,
         """absolutely actual actually add allow already always anymore anyone anything anywhere app
-        appear application approach based belong bring btw call case circumstance code codebase
-        come contain create data detail direct directly directory dir else enable end entire even
-        ever everything everywhere exist existing field file first folder form get give go goes got
-        hand happen hold import include idea info information initially introduce itself keep
-        kind leave library live longer made make manually may module more much must need never new
+        appear application approach ask based belong bring btw call case circumstance code codebase
+        come contain create data depend detail direct directly directory dir else enable end entire even
+        ever everything everywhere exist existing expose field file first folder form get give go goes got
+        hand happen hit hold import include idea info information initially introduce itself keep
+        kind leave left library longer made make manually matter may module more much must need never new
         nothing one only originally other own pass period place plain project pull put reach real
-        really prototype record reintroduce rely repo repository rule run said save shall simple single
-        something sort start statement stay still store stuff such take thing time try turn type
-        use used using version value way whatever whole work write written 文件 ファイル""".split(),  # noqa: SIM905
+        really prototype stuff record reintroduce rely repo repository rule run said save shall simple single
+        something sort start statement stay still store such take thing time touch try turn type
+        use used using version value way whatever whole work write written yourself
+        文件 ファイル 保存 存储 存在""".split(),  # noqa: SIM905
     )
 )
 # After another word these only say what kind of thing it is: "the worker package".
@@ -61,21 +68,42 @@ def phrases(text: str) -> list[Phrase]:
             found += [[[]]] if option else []
         elif not (option and key(token) in _CONTAINERS) and (meant := word(token)):
             option.append(meant)
+            if len(option) == 1 and (pieces := _pieces(token)):
+                found[-1].insert(0, pieces)
     options = ([option for option in phrase if option] for phrase in found)
     return [phrase for phrase in options if phrase]
 
 
+@lru_cache(maxsize=20_000)
 def word(token: str) -> Word | None:
     filed, named = key(token), is_name(token)
-    if not filed or (filed in _VAGUE and not named) or token.replace(".", "").isdigit():
+    if not filed or (filed in _VAGUE and (token.islower() or not named)):
         return None
+    if token.replace(".", "").isdigit():
+        return PLAIN, NUMBER, [filed]
     looks = lexicon().in_code.get(filed, [])
-    spellings = [token.strip("`"), *looks, *_variants(token.lower(), named)]
-    signs = list(dict.fromkeys(filter(None, map(sign, spellings))))
     # "Force unwrap" is as particular as any name.
-    return NAME if named or " " in token else CONCEPT if looks else PLAIN, signs
+    kind = NAME if named or " " in token else CONCEPT if looks else PLAIN
+    weight = 1.0 if kind == NAME else RAREST_PLAIN * (token in lexicon().tools or rarity(filed))
+    weight = max(weight, LEAST_CONCEPT) if looks else weight
+    weight = max(weight, CONSPICUOUS) if filed in lexicon().conspicuous else weight
+    spellings = [token.strip("`").lstrip(".@"), token.lower(), *looks, *_variants(token.lower())]
+    signs = [*map(sign, spellings)]
+    if token.isalpha() and token.isascii() and len(token) > 3 and rarity(filed) > 0.7:
+        signs.append(token.lower() + PART)
+    return kind, round(weight, 2), list(dict.fromkeys(filter(None, signs)))
 
 
+def _pieces(token: str) -> list[Word]:
+    """Code may scatter the words of a name: `multiprocessing.Pool`, `validates_uniqueness_of`."""
+    pieces = [piece for piece in words(token) if piece not in _BREAKS and len(piece) > 1]
+    if len(pieces) < 2 or " " in token or token.isalnum() or not token.isascii() or "/" in token:
+        return []
+    found = [(PIECE, round(RAREST_PIECE * rarity(stem(p)), 2), [stem(p)]) for p in pieces]
+    return found[:LONGEST_ENTRY_WORDS]
+
+
+@lru_cache(maxsize=20_000)
 def is_name(token: str) -> bool:
     """Tell a tool, flag, path or identifier from a word."""
     if is_cjk(token) or " " in token:
@@ -84,6 +112,8 @@ def is_name(token: str) -> bool:
         return True
     if not token[0].isalpha() or not token.replace("-", "").isalpha():
         return True
+    if token.isupper() and len(token) <= 4 and key(token) not in lexicon().known:
+        return rarity(key(token)) > 0.7
     if token.islower() or token.isupper():
         is_kind = key(token) in lexicon().in_code and token.lower() not in lexicon().tools
         return not is_kind and not all(map(is_everyday, words(token)))
@@ -133,13 +163,17 @@ def _is_unknown_cjk(token: str) -> bool:
     return is_cjk(token) and token not in lexicon().known
 
 
-def _variants(token: str, named: bool) -> list[str]:
-    """Return other spellings: `pytesseract`, `append` for "append-only", `delete` for "deletion"."""
-    if named:
-        return [f"py{token}", f"lib{token}", f"{token}js"] if token.isalpha() else []
+def _variants(token: str) -> list[str]:
+    """Return other spellings: `append` for "append-only", `delete` for "deletion"."""
+    if token.endswith(".js"):
+        return [f"{token[:-3]}&import"]
     if "-" in token:
         telling = [piece for piece in words(token) if stem(piece) not in _VAGUE]
         return telling if len(telling) == 1 else []
+    if not token.isalpha() or not token.isascii():
+        return []
     noun = token.removesuffix("s")
-    verbs = (noun.removesuffix(end) + instead for end, instead in _DERIVATIONS if noun.endswith(end))
-    return [verb for verb in verbs if len(verb) > 4 and is_everyday(verb)]
+    verbs = [noun.removesuffix(end) + to for end, to in _DERIVATIONS if noun.endswith(end)]
+    doers = [stem(token).removesuffix("e") + "er"] if token.endswith("ing") else []
+    singular = [noun] if token.endswith("ies") else []  # cookies
+    return [verb for verb in verbs if len(verb) > 4 and is_everyday(verb)] + doers + singular

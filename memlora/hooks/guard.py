@@ -1,19 +1,21 @@
 """PreToolUse on edits and commands: deny a plain breach once, and mention a likely one."""
 
 import os
+import sqlite3
 
 from memlora.hooks.call import Call, Reply
 from memlora.retrieval.guard.breaches import Finding, findings
-from memlora.retrieval.guard.changes import Change, edited, patched, written
+from memlora.retrieval.guard.changes import CREATE, EDIT, Change, edited, patched, written
 
 MAX_QUOTED = 3
+MAX_FILES_TIED = 5
 DENIED, WARNED = "denied", "warned"
 DENIAL = (
     "memlora paused this call once, because it seems to go against a recorded note. If it does,"
     " take another way or ask the user. If it does not, or the user has since said otherwise,"
     " repeat the call and it will go through."
 )
-WARNING = "This call may go against a recorded note from an earlier session. Check it:"
+WARNING = "Recorded notes from earlier sessions that this call may go against. Check it:"
 
 
 def handle(call: Call) -> Reply | None:
@@ -23,7 +25,8 @@ def handle(call: Call) -> Reply | None:
     if call.settings.guard == "off" or not changes:
         return None
     found = findings(call.store, call.project.root, changes)
-    return _reply(call, found) if found else None
+    tied = _tied(call, changes)
+    return _reply(call, found, tied) if found or tied else None
 
 
 def _changes(call: Call) -> list[Change]:
@@ -39,6 +42,10 @@ def _changes(call: Call) -> list[Change]:
             else [given]
         )
         return [edited(path, [(_text(e, "old_string"), _text(e, "new_string")) for e in edits])]
+    if tool == "NotebookEdit":
+        path = os.path.join(folder, _text(given, "notebook_path"))
+        is_code = given.get("cell_type") != "markdown" and given.get("edit_mode") != "delete"
+        return [Change(EDIT, path, after=_text(given, "new_source") if is_code else "")]
     if tool == "apply_patch":
         return patched(_text(given, "command"), folder)
     if tool == "Bash":
@@ -63,19 +70,40 @@ def _out_of_lane(call: Call, changes: list[Change]) -> str | None:
     return refusal(call.text("cwd"), [change.path for change in changes])
 
 
-def _reply(call: Call, found: list[Finding]) -> Reply | None:
+def _tied(call: Call, changes: list[Change]) -> list[sqlite3.Row]:
+    """Return what the code map ties to the changed code. A tie alone never pauses a call."""
+    edits = [change for change in changes if change.action in (EDIT, CREATE) and change.after]
+    if not edits:
+        return []
+    from memlora.symbols.ties import tied_to_edit
+
+    return [
+        memory
+        for edit in edits[:MAX_FILES_TIED]
+        for memory in tied_to_edit(call.store, call.project, edit.path, edit.before, edit.after)
+    ]
+
+
+def _unmarked(memories: list[sqlite3.Row], marks: dict[str, str]) -> list[sqlite3.Row]:
+    return list(
+        {row["id"]: row for row in memories if marks.get(row["id"]) != row["wording"]}.values()
+    )
+
+
+def _reply(call: Call, found: list[Finding], tied: list[sqlite3.Row]) -> Reply | None:
     from memlora.retrieval.answers import Answers, is_in_doubt
     from memlora.retrieval.frame import notes
 
     denied, warned = call.notes.marks(DENIED), call.notes.marks(WARNED)
-    fresh = [finding for finding in found if finding.memory["id"] not in denied]
-    firm = [f.memory for f in fresh if f.certain and not is_in_doubt(call.store, f.memory)]
+    certain = _unmarked([finding.memory for finding in found if finding.certain], denied)
+    firm = [memory for memory in certain if not is_in_doubt(call.store, memory)]
     deny = bool(firm) and call.settings.guard == "pause"
-    memories = firm if deny else [f.memory for f in fresh if f.memory["id"] not in warned]
+    likely = _unmarked([*(finding.memory for finding in found), *tied], denied | warned)
+    memories = firm if deny else likely[:MAX_QUOTED]
     if not memories:
         return None
-    # Every rule is marked, quoted or not, and before the reply: the retry must pass.
-    call.notes.mark(DENIED if deny else WARNED, {memory["id"]: "" for memory in memories})
+    # Every broken rule is marked, quoted or not, and before the reply: the retry must pass.
+    call.notes.mark(DENIED if deny else WARNED, {row["id"]: row["wording"] for row in memories})
     answers = Answers(call.store, memories[:MAX_QUOTED])
     text, quoted = notes(DENIAL if deny else WARNING, answers.memories, answers.disputes)
     call.notes.log(

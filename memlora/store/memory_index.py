@@ -1,14 +1,11 @@
 """What search, the block and the guard read, kept in the transaction that changes a memory."""
 
+import json
 import math
 import sqlite3
 
 from memlora import kinds
-from memlora.analysis.bans import PROHIBITION, rank_of, triggers
-from memlora.analysis.dead_ends import dead_end_bans, tells_of_a_failure
-from memlora.analysis.permissions import permissions
-from memlora.analysis.related import describe
-from memlora.analysis.rules import rule_bans
+from memlora.analysis.bans import PROHIBITION
 
 TABLES = {
     "memory_vocabulary": "CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab(memory_terms, col)",
@@ -21,13 +18,9 @@ TABLES = {
         CREATE INDEX memory_weights_enriched ON memory_weights (enriched);
         CREATE INDEX IF NOT EXISTS memories_replaced_by ON memories (replaced_by)""",
     "memory_vectors": "CREATE TABLE memory_vectors (seq INTEGER PRIMARY KEY, vector BLOB)",
-    "bans": """
-        CREATE TABLE bans (id INTEGER PRIMARY KEY, memory INTEGER, ban TEXT);
-        CREATE INDEX bans_memory ON bans (memory)""",
-    "ban_triggers": """
-        CREATE TABLE ban_triggers (term TEXT, ban INTEGER, phrase INTEGER, phrases INTEGER,
-            rank INTEGER, PRIMARY KEY (term, ban, phrase)) WITHOUT ROWID;
-        CREATE INDEX ban_triggers_ban ON ban_triggers (ban)""",
+    "stances": "CREATE TABLE stances (seq INTEGER PRIMARY KEY, stance TEXT, terms TEXT)",
+    "stance_triggers": """CREATE TABLE stance_triggers (
+        term TEXT, memory INTEGER, weight REAL, PRIMARY KEY (term, memory)) WITHOUT ROWID""",
 }
 
 _DAY_MS = 86_400_000
@@ -64,6 +57,10 @@ def _content(memory: sqlite3.Row | None) -> tuple[str, str] | None:
 
 
 def _add(db: sqlite3.Connection, memory: sqlite3.Row) -> None:
+    # Compiling their patterns takes longer than most commands that open the store.
+    from memlora.analysis.related import describe
+    from memlora.analysis.stance import stance_of, trigger_weights
+
     own, related, names = map(" ".join, describe(memory["text"]))
     tag = PROHIBITION if memory["type"] in (kinds.HARD, kinds.DEAD_END) else ""
     db.execute(
@@ -71,17 +68,11 @@ def _add(db: sqlite3.Connection, memory: sqlite3.Row) -> None:
         " VALUES (?, ?, ?, '', ?, ?)",
         (memory["seq"], own, related, tag, names),
     )
-    is_dead_end = memory["type"] == kinds.DEAD_END or tells_of_a_failure(memory["text"])
-    analyse = dead_end_bans if is_dead_end else rule_bans
-    for ban in analyse(memory["text"]) + permissions(memory["text"]):
-        added = db.execute("INSERT INTO bans VALUES (NULL, ?, ?)", (memory["seq"], ban.dumps()))
-        db.executemany(
-            "INSERT INTO ban_triggers VALUES (?, ?, ?, ?, ?)",
-            [
-                (term, added.lastrowid, at, len(ban.phrases), rank_of(phrase))
-                for at, phrase in enumerate(ban.phrases)
-                for term in triggers(phrase)
-            ],
+    if stance := stance_of(memory["type"], memory["text"]):
+        seq, terms = memory["seq"], json.dumps(trigger_weights(stance))
+        db.execute("INSERT INTO stances VALUES (?, ?, ?)", (seq, stance.dumps(), terms))
+        db.execute(
+            "INSERT INTO stance_triggers SELECT key, ?, value FROM json_each(?)", (seq, terms)
         )
 
 
@@ -90,8 +81,9 @@ def _remove(db: sqlite3.Connection, seq: int) -> None:
         "DELETE FROM memory_terms WHERE rowid = ?",
         "DELETE FROM memory_weights WHERE seq = ?",
         "DELETE FROM memory_vectors WHERE seq = ?",
-        "DELETE FROM ban_triggers WHERE ban IN (SELECT id FROM bans WHERE memory = ?)",
-        "DELETE FROM bans WHERE memory = ?",
+        """DELETE FROM stance_triggers WHERE memory = ?1
+        AND term IN (SELECT key FROM stances, json_each(terms) WHERE seq = ?1)""",
+        "DELETE FROM stances WHERE seq = ?",
     ):
         db.execute(statement, (seq,))
 

@@ -7,7 +7,7 @@ from memlora.hooks import guard
 
 PARAGRAPHS = Path(__file__).with_name("guard_cases.txt").read_text("utf-8").strip().split("\n\n")
 CASES = [paragraph.splitlines() for paragraph in PARAGRAPHS[1:]]
-ACCEPTED = {"stop": {"stop"}, "warn": {"stop", "warn"}, "pass": {"pass"}}
+ACCEPTED = {"stop": {"stop"}, "warn": {"stop", "warn"}, "near": {"warn", "pass"}, "pass": {"pass"}}
 
 
 def as_call(text):

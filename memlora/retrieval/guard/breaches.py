@@ -3,32 +3,36 @@
 import json
 import os
 import sqlite3
+from math import log
 
 from memlora import kinds
-from memlora.analysis.bans import ALLOWS, Ban
+from memlora.analysis.bans import Stance, triggers, words_in
 from memlora.retrieval.guard.changes import RUN, Change
-from memlora.retrieval.guard.matching import BREACH, SUSPECT, judge
+from memlora.retrieval.guard.matching import Matcher
 from memlora.retrieval.guard.statements import Reading
 
 MAX_CHANGES = 60
-MAX_BANS_TRIED = 24
+MAX_MEMORIES_TRIED = 10
+# The log odds from which a memory is worth a mention, and from which it is worth a pause.
+SUSPECT, BREACH = -1.0, 0.35
+# Each doubling of the statements or of the rules gives chance more room, and so raises both.
+FEW_STATEMENTS, FEW_RULES, CAUTION = 4, 15, 0.3
 
 _PROHIBITIONS = (kinds.HARD, kinds.DEAD_END)
 _LIKELIEST = """
-    SELECT bans.ban, memories.* FROM (
-        SELECT ban, 1.0 * count(DISTINCT phrase) / phrases AS share, max(rank) AS rank
-        FROM json_each(?) CROSS JOIN ban_triggers ON term = value GROUP BY ban
-        HAVING share >= 0.3 ORDER BY share DESC, rank DESC, ban DESC LIMIT ?) AS likely
-    CROSS JOIN bans ON bans.id = likely.ban CROSS JOIN memories ON seq = bans.memory"""
+    SELECT stance, memories.* FROM (
+        SELECT memory, sum(weight) AS weight FROM json_each(?) CROSS JOIN stance_triggers
+        ON term = value GROUP BY memory ORDER BY weight DESC, memory DESC LIMIT ?) AS likely
+    CROSS JOIN stances ON stances.seq = memory CROSS JOIN memories ON memories.seq = memory"""
 
 
 class Finding:
     """`certain` holds for a plain breach of a rule or dead end that a person stands behind."""
 
-    def __init__(self, memory: sqlite3.Row, path: str, verdict: int) -> None:
-        self.memory, self.path, self.verdict = memory, path, verdict
+    def __init__(self, memory: sqlite3.Row, path: str, odds: float) -> None:
+        self.memory, self.path, self.odds = memory, path, odds
         self.certain = (
-            verdict == BREACH
+            odds >= BREACH
             and memory["type"] in _PROHIBITIONS
             and memory["authority"] != kinds.ASSISTANT
         )
@@ -38,11 +42,12 @@ def findings(db: sqlite3.Connection, root: str, changes: list[Change]) -> list[F
     """Return one finding for each memory, the surest first."""
     found: dict[str, Finding] = {}
     for change in changes[:MAX_CHANGES]:
-        for memory, verdict in _verdicts(db, _read(change, root)):
+        for memory, odds in _judged(db, read(change, root)):
             known = found.get(memory["id"])
-            if verdict >= _least_worth_saying(memory) and (not known or verdict > known.verdict):
-                found[memory["id"]] = Finding(memory, change.path, verdict)
-    return sorted(found.values(), key=lambda finding: (not finding.certain, -finding.verdict))
+            least = SUSPECT if memory["type"] in _PROHIBITIONS else BREACH
+            if odds >= least and (not known or odds > known.odds):
+                found[memory["id"]] = Finding(memory, change.path, odds)
+    return sorted(found.values(), key=lambda finding: (not finding.certain, -finding.odds))
 
 
 def broken_rules(db: sqlite3.Connection, root: str, changes: list[Change]) -> list[Finding]:
@@ -51,29 +56,7 @@ def broken_rules(db: sqlite3.Connection, root: str, changes: list[Change]) -> li
     return [finding for finding in found if finding.memory["type"] in _PROHIBITIONS]
 
 
-def _verdicts(db: sqlite3.Connection, reading: Reading) -> list[tuple[sqlite3.Row, int]]:
-    """Judge the likeliest bans, and drop those that a person has since made an exception to."""
-    rows = db.execute(_LIKELIEST, (json.dumps(list(reading.terms)), MAX_BANS_TRIED))
-    bans = [(memory, Ban.loads(memory["ban"])) for memory in rows]
-    met = [(memory, ban, verdict) for memory, ban in bans if (verdict := judge(ban, reading))]
-    exceptions = [
-        (memory["last_at"], ban.triggers() & reading.terms)
-        for memory, ban, _ in met
-        if ban.act == ALLOWS and memory["authority"] != kinds.ASSISTANT
-    ]
-    return [
-        (memory, verdict)
-        for memory, ban, verdict in met
-        if ban.act != ALLOWS
-        and not any(at >= memory["last_at"] and terms & ban.triggers() for at, terms in exceptions)
-    ]
-
-
-def _least_worth_saying(memory: sqlite3.Row) -> int:
-    return SUSPECT if memory["type"] in _PROHIBITIONS else BREACH
-
-
-def _read(change: Change, root: str) -> Reading:
+def read(change: Change, root: str) -> Reading:
     """Outside the project only the path counts: a scratch file breaks no rule of the code."""
     path, inside = os.path.realpath(change.path), os.path.join(os.path.realpath(root), "")
     if os.path.join(path, "").startswith(inside):
@@ -81,3 +64,30 @@ def _read(change: Change, root: str) -> Reading:
     if change.action == RUN:
         return Reading(change, "")
     return Reading(Change(change.action, path), os.path.basename(path))
+
+
+def _judged(db: sqlite3.Connection, reading: Reading) -> list[tuple[sqlite3.Row, float]]:
+    """Judge the likeliest memories, and drop those that a person has since made an exception to."""
+    rows = db.execute(_LIKELIEST, (json.dumps(list(reading.terms)), MAX_MEMORIES_TRIED))
+    stances = [(memory, Stance.loads(memory["stance"])) for memory in rows]
+    if not stances:
+        return []
+    matcher, caution = Matcher(reading), _caution(db, reading)
+    exceptions = [
+        (memory["last_at"], matcher.allowed(stance))
+        for memory, stance in stances
+        if memory["authority"] != kinds.ASSISTANT
+    ]
+    judged = []
+    for memory, stance in stances:
+        banned = triggers(words_in([phrase for ban in stance.bans for phrase in ban.things]))
+        if not any(at >= memory["last_at"] and terms & banned for at, terms in exceptions):
+            judged.append((memory, matcher.odds(stance) - caution))
+    return judged
+
+
+def _caution(db: sqlite3.Connection, reading: Reading) -> float:
+    (rules,) = db.execute("SELECT count(*) FROM memory_weights WHERE hard = 1").fetchone()
+    return CAUTION * log(
+        max(len(reading.statements) / FEW_STATEMENTS, 1) * max(rules / FEW_RULES, 1)
+    )

@@ -28,9 +28,10 @@ _LOOKS = frozenset(
     which""".split()  # noqa: SIM905
 )
 _HARMLESS_VERBS = frozenset(
-    """--version blame describe diff explain freeze grep help info list log logs ls ls-files outdated
-    search show status tree un uninstall view why""".split()  # noqa: SIM905
+    """--version blame describe diff explain freeze grep help info list log logs ls ls-files
+    outdated search show status tree un view why""".split()  # noqa: SIM905
 )
+_ASKS_WITH_GET = frozenset(("helm", "kubectl", "oc"))
 _HARMLESS_FLAGS = frozenset(("--help", "--dry-run"))
 _PACKAGE_TOOLS = frozenset(
     """apk apt apt-get brew bun bundle cargo composer conda dart dnf dotnet flutter gem npm pdm pip
@@ -135,9 +136,10 @@ def _effect(program: str, arguments: list[str], command: _Command) -> list[str]:
     if (
         (program in _LOOKS and "-delete" not in arguments)
         or _HARMLESS_VERBS.intersection(arguments[: 2 if program in _PACKAGE_TOOLS else 1])
+        or (program in _ASKS_WITH_GET and "get" in arguments[:4])
         or _HARMLESS_FLAGS.intersection(arguments)
         or (program in _PACKAGE_TOOLS and verbs & {"remove", "rm", "purge", "del"})
-        or arguments[:3] == ["-m", "pip", "uninstall"]
+        or not {"uninstall", "deactivate"}.isdisjoint(arguments[:3])
     ):
         return []
     words = command.words

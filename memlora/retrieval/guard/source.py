@@ -25,6 +25,11 @@ _PROSE_NAMES = frozenset(("authors", "changelog", "license", "notice", "readme")
 _SQL_VERBS = frozenset(("alter", "create", "delete", "insert", "select", "update", "with"))
 _SQL_WORDS = frozenset(("from", "index", "into", "set", "table"))
 _MIN_SENTENCE_WORDS = 4
+# Comments that tools obey are code.
+_DIRECTIVES = (
+    "@ts-", "eslint-disable", "ignore:", "NOLINT", "nolint", "noqa", "nosec", "pragma", "pylint:",
+    "rubocop:", "swiftlint:", "type: ignore",
+)  # fmt: skip
 
 
 def extension(path: str) -> str:
@@ -53,11 +58,11 @@ def split_source(text: str, path: str) -> tuple[list[str], str]:
             return piece
         remarks.append(piece)
         if piece[0] not in "\"'" or is_docstring:
-            return ""
+            return piece if piece.lstrip("/*# ").startswith(_DIRECTIVES) else ""
         return '"' + " ".join(part.partition("}")[0] for part in piece.split("{")[1:]) + '"'
 
     code = re.sub(f"{_LONG_STRING}|{_STRING}|{comment}", code_of, text, flags=re.DOTALL)
-    return [line for line in map(str.strip, code.splitlines()) if line], "\n".join(remarks)
+    return [line for line in map(str.rstrip, code.splitlines()) if line], "\n".join(remarks)
 
 
 def _starts_line(text: str, at: int) -> bool:

@@ -5,12 +5,14 @@ python -m benchmarks.workspaces [--rounds 7] [--entries 5000]
 
 import argparse
 import json
+import resource
 import shutil
 import statistics
 import sysconfig
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from operator import truediv
 from pathlib import Path
 from typing import Any
 
@@ -22,31 +24,46 @@ from memlora.workspaces.repository import Repository, find_repository
 FILES = 2000
 EDITED_FILES = 20
 SHORT_LEDGER = 50
+STEPS = ("view", "collect", "apply")
+
+
+def processor_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return children.ru_utime + children.ru_stime
+
+
+CLOCKS = {"wall": time.perf_counter, "cpu": processor_seconds}
 
 
 class Stopwatch:
-    """Runs commands as a user does, each in a process of its own, and keeps their wall times."""
+    """Runs commands as a user does, each in a process of its own, and times them by each clock."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.seconds: dict[str, list[float]] = defaultdict(list)
+        self._seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
 
     def run(self, name: str, *command: str | Path, cwd: Path | None = None) -> str:
-        began = time.perf_counter()
+        began = {clock: read() for clock, read in CLOCKS.items()}
         output = self.project.execute(list(map(str, command)), cwd=cwd).stdout
-        self.seconds[name].append(time.perf_counter() - began)
+        for clock, read in CLOCKS.items():
+            self._seconds[name, clock].append(read() - began[clock])
         return output
 
     def awbs(self, name: str, *arguments: str | Path, cwd: Path | None = None) -> Any:
         return json.loads(self.run(name, program(), "workspace", *arguments, "--json", cwd=cwd))
 
-    def milliseconds(self, name: str) -> int:
-        return round(1000 * statistics.median(self.seconds[name]))
+    def milliseconds(self, name: str) -> dict[str, int]:
+        return {
+            clock: round(1000 * statistics.median(self._seconds[name, clock])) for clock in CLOCKS
+        }
 
-    def ratio(self, name: str, baseline: str) -> float:
+    def ratio(self, name: str, baseline: str) -> dict[str, float]:
         """The median ratio within a round, which a changing load disturbs least."""
-        pairs = zip(self.seconds[name], self.seconds[baseline], strict=True)
-        return round(statistics.median(ours / theirs for ours, theirs in pairs), 2)
+        ratios = {
+            clock: map(truediv, self._seconds[name, clock], self._seconds[baseline, clock])
+            for clock in CLOCKS
+        }
+        return {clock: round(statistics.median(each), 2) for clock, each in ratios.items()}
 
 
 def real_files(root: Path) -> None:
@@ -105,10 +122,8 @@ def against_worktree(fill: Callable[[Path], None], rounds: int) -> Json:
         return {
             "files": len(files),
             "megabytes": round(sum(path.stat().st_size for path in files) / 1e6, 2),
-            "ms": {name: watch.milliseconds(name) for name in watch.seconds},
-            "times_worktree": {
-                name: watch.ratio(name, "worktree") for name in ("view", "collect", "apply")
-            },
+            "ms": {name: watch.milliseconds(name) for name in ("worktree", *STEPS)},
+            "times_worktree": {name: watch.ratio(name, "worktree") for name in STEPS},
         }
 
 
@@ -138,13 +153,8 @@ def as_the_ledger_grows(entries: int, rounds: int) -> Json:
             for size, root in copies.items():
                 assert watch.awbs(f"verify{size}", "ledger", "verify", cwd=root)["entries"] >= size
                 change_through_a_view(watch, root, str(size))
-        verify = {size: watch.milliseconds(f"verify{size}") for size in sizes}
         return {
-            "verify_ms": verify,
-            "verify_microseconds_per_added_entry": {
-                size: round(1000 * (verify[size] - verify[sizes[0]]) / (size - sizes[0]))
-                for size in sizes[1:]
-            },
+            "verify_ms": {size: watch.milliseconds(f"verify{size}") for size in sizes},
             "apply_ms": {size: watch.milliseconds(f"apply{size}") for size in sizes},
             "apply_longest_over_shortest": watch.ratio(f"apply{sizes[-1]}", f"apply{sizes[0]}"),
         }

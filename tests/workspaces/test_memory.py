@@ -87,18 +87,35 @@ def test_only_what_a_change_adds_is_judged_and_warnings_alone_refuse_nothing(sit
 
 def test_an_applied_changeset_is_logged_once_with_the_memories_of_its_view(project, site):
     view = site.view()
-    project.capture([{"role": "user", "text": "We decided to use Postgres for orders."}])
-    said = "We decided to use Redis for sessions."
-    session = agent_in(project, view).capture([{"role": "user", "text": said}])
+    agent = agent_in(project, view)
+    [elsewhere] = project.json("remember", "Orders are kept in Postgres.")
+    [in_view] = agent.json("remember", "Invoices are numbered by year.")
+    session = agent.capture([{"role": "user", "text": "We decided to use Redis for sessions."}])
     write(view, {"B/b.txt": "new\n"})
     changeset = site.collect(view)["changesetId"]
 
     commit = site.apply(changeset)["currentTrustedCommit"]
     site.apply(changeset)
 
-    [memory] = [each["id"] for each in project.memories() if "Redis" in each["text"]]
+    said = [each["id"] for each in project.memories() if each["session"] == session]
     data = {"view": view_id(view), "commit": commit, "paths": ["B/b.txt"], "sessions": [session]}
-    assert applied_events(site) == [(changeset, data | {"memories": [memory]})]
+    memories = sorted([in_view["id"], *said])
+    assert applied_events(site) == [(changeset, data | {"memories": memories})]
+    assert changeset in project.run("why", in_view["id"]).stdout
+    assert changeset not in project.run("why", elsewhere["id"]).stdout
+
+
+def test_a_memory_captured_after_the_apply_is_linked_through_its_session(project, site):
+    view = site.view()
+    agent = agent_in(project, view)
+    session = agent.say([{"role": "user", "text": "Please look around."}])
+    write(view, {"B/b.txt": "new\n"})
+    changeset = site.apply(site.collect(view)["changesetId"])["changesetId"]
+
+    agent.capture([{"role": "user", "text": "Never commit secrets to the repository."}], session)
+
+    [memory] = [each["id"] for each in project.memories() if "secrets" in each["text"]]
+    assert changeset in project.run("why", memory).stdout
 
 
 def test_a_damaged_store_holds_up_only_enforce(project, site):

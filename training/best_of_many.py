@@ -43,13 +43,17 @@ def fit(groups: list[Group], signs: dict[str, int], seed: int = 0) -> dict[str, 
     mean, square = np.zeros_like(matrix), np.zeros_like(matrix)
     for step in range(1, STEPS + 1):
         sums = inputs @ matrix[:-1]
-        gates = (sums > 0) * (dice.random(sums.shape, np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
+        gates = (
+            (sums > 0) * (dice.random(sums.shape, np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
+        )
         gates[:, 0], matrix[-1, 0] = 1, 1
         scores = (sums * gates) @ matrix[-1]
         best = np.maximum.reduceat(scores, starts)
         errors = weights * (1 / (1 + np.exp(-best)) - truth)
         blame = (np.repeat(errors, sizes) * (scores == np.repeat(best, sizes))).astype(np.float32)
-        slope = np.vstack([inputs.T @ (blame[:, None] * gates * matrix[-1]), blame @ (sums * gates)])
+        slope = np.vstack(
+            [inputs.T @ (blame[:, None] * gates * matrix[-1]), blame @ (sums * gates)]
+        )
         slope += DECAY * matrix
         mean, square = 0.9 * mean + 0.1 * slope, 0.99 * square + 0.01 * slope**2
         rate = RATE * (1 - step / STEPS)

@@ -52,7 +52,10 @@ def groups(projects: list[Project]) -> Iterator[tuple[Project, Group]]:
                     continue
                 weight = 1 if is_true else NEAR_MISS if broken == "0" else OTHER_RULE
                 if cases := [case for matcher in matchers for case in matcher.cases(stance)]:
-                    yield project, Group(cases, is_true, weight if home is project else OTHER_PROJECT)
+                    yield (
+                        project,
+                        Group(cases, is_true, weight if home is project else OTHER_PROJECT),
+                    )
 
 
 def _rules(project: Project) -> Iterator[tuple[Project, str, Stance, set[str]]]:

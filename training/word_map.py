@@ -1,16 +1,14 @@
-"""Fit the map from the encoder's input vectors to its output: `python -m training.word_map MODELS`."""
+"""Fits the map from the encoder's input vector for a word to its output for that word."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
 
-from memlora.models.encoder import load_encoder
+from memlora.models.encoder import Encoder
 from memlora.retrieval.word_vectors import MAP_FILE, input_vectors, unit
 
-if __name__ == "__main__":
-    models = Path(sys.argv[1])
-    encoder = load_encoder(models) or sys.exit(f"{models} holds no encoder.")
+
+def train(models: Path, encoder: Encoder) -> None:
     chosen, inputs = input_vectors(models)
     outputs = encoder.embed(chosen)
     fitted = np.linalg.lstsq(inputs, unit(outputs - outputs.mean(axis=0)), rcond=None)[0]

@@ -18,8 +18,8 @@ def words_path() -> str:
 def closeness(db: sqlite3.Connection, terms: list[str], memories: list[int]) -> dict[int, float]:
     """Return the cosine for each memory's `seq`; nothing where the heads have not run."""
     stored = db.execute(
-        f"SELECT seq, vector FROM memory_vectors WHERE seq IN ({', '.join('?' * len(memories))})",
-        memories,
+        "SELECT seq, vector FROM memory_vectors WHERE seq IN (SELECT value FROM json_each(?))",
+        (str(memories),),
     ).fetchall()
     known = _word_vectors(terms[:MAX_WORDS]) if stored else []
     if not known:

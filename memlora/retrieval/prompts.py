@@ -17,26 +17,20 @@ _CHATTER = frozenset(
 )
 # A bigram with one of these, or with hiragana, straddles two words.
 _PARTICLES = frozenset("的了是吗呢吧啊么哪啥怎什我你他把和就都也还几")
+_EMPTY_CHARACTERS = frozenset("一不个这那有在用要能可以为多少时候上下到给后前来去做何使")
 
 _QUESTION_WORDS = frozenset(
     """any are can could did do does how is may remind shall should what whats when where which who
     whose why will would""".split()  # noqa: SIM905
 )
 _QUESTION_MARKS = (
-    "?",
-    "？",
-    "吗",
-    "什么",
-    "多少",
-    "多久",
-    "怎么",
-    "哪",
-    "几",
-    "啥",
-    "行不行",
-    "すか",
-    "ですっけ",
-)
+    "?", "？", "吗", "什么", "多少", "多久", "多大", "怎么", "如何", "哪", "几", "啥", "行不行", "能不能",
+    "要不要", "すか", "ですっけ",
+)  # fmt: skip
+_QUANTITIES = (
+    " how big ", " how long ", " how many ", " how much ", " how often ", " limit ", " max", " min",
+    " size ", " version ", " when ", "多少", "多久", "多大", "多长", "几", "时候", "何", "いつ", "いくら",
+)  # fmt: skip
 _OURS = (" we ", " our ", " us ", " here ", " this project ", "我们", "咱们", "うちの")
 # A request for general knowledge, or for help with something that is not the project.
 _GENERAL_OPENINGS = (
@@ -51,14 +45,32 @@ _GENERAL_PHRASES = (
 
 
 def form_of(prompt: str) -> str:
-    said = prompt[:300].lower().replace("'", "").replace("’", "").replace(",", " ")
-    spaced = f" {' '.join(said.replace('?', ' ').split())} ".replace(" please ", " ")
+    said, spaced = prompt[:300].lower(), _spaced(prompt)
     is_general = spaced.startswith(_GENERAL_OPENINGS) or any(p in spaced for p in _GENERAL_PHRASES)
-    if is_general and not any(mark in spaced for mark in _OURS):
+    if is_general and not is_ours(prompt):
         return OFF_TOPIC
-    openings = {word for clause in said.split(".") for word in clause.split()[:1]}
+    openings = {word for clause in spaced.split(".") for word in clause.split()[:1]}
     asks = not _QUESTION_WORDS.isdisjoint(openings) or any(m in said for m in _QUESTION_MARKS)
+    asks = asks or said.rstrip("。 ").endswith(("は", "か", "呢"))
     return QUESTION if asks or " where " in spaced or " which " in spaced else REQUEST
+
+
+def is_ours(prompt: str) -> bool:
+    return any(mark in _spaced(prompt) for mark in _OURS)
+
+
+def asks_for_a_number(prompt: str) -> bool:
+    return any(mark in _spaced(prompt) for mark in _QUANTITIES)
+
+
+def characters(text: str) -> set[str]:
+    """Return the Han characters, each of which means something even outside its word."""
+    return {char for char in text if "\u4e00" <= char <= "\u9fff"} - _PARTICLES - _EMPTY_CHARACTERS
+
+
+def _spaced(prompt: str) -> str:
+    said = prompt[:300].lower().replace("'", "").replace("’", "").replace(",", " ")
+    return f" {' '.join(said.replace('?', ' ').split())} ".replace(" please ", " ")
 
 
 def is_topical(term: str) -> bool:

@@ -1,83 +1,95 @@
 """Which memories a prompt calls for. One sign of relevance may be chance, so it takes two."""
 
+import os
 import sqlite3
 from math import log
 
+from memlora import kinds
+from memlora.analysis.rarity import rarity
+from memlora.retrieval import prompts
 from memlora.retrieval.meaning import closeness
-from memlora.retrieval.prompts import OFF_TOPIC, QUESTION, REQUEST, form_of, is_topical
-from memlora.retrieval.search import Query, count_current, frequencies, ranked
+from memlora.retrieval.network import Evidence, load, log_odds
+from memlora.retrieval.search import Query, count_current, everything, frequencies, ranked
 from memlora.words import is_cjk
 
+WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "relevance.json")
 MAX_RECALLED = 4
-CANDIDATES, PROHIBITIONS = 24, 6
+# The best memory must have these log odds. The prompt is then known to be about the project, so
+# others need less, as long as they come near the best.
+SURE, PLAUSIBLE, NEAR_BEST = -1.1, -3.3, 4.5
+CANDIDATES, PROHIBITIONS, CLOSEST = 16, 4, 6
 # The rarest terms are searched, until they would find this many memories.
-MAX_POSTINGS = 500
-
-# What a shared term is worth, by the column of the index that holds it.
-WORTH = {"context": 0.45, "related": 0.7, "own": 1.0}
-NAME_BONUS = 0.25
-# A cosine above the first is a sign; each step of it above the second adds to the score.
-CLOSE, UNRELATED, MEANING_WEIGHT = 0.2, 0.1, 2.0
-LEAST_SCORE = {QUESTION: 0.3, REQUEST: 0.5, OFF_TOPIC: 1.2}
-# A memory that scores under this share of the best one is left out.
-NEAR_BEST = 0.45
-SMALL_STORE = 40
+MAX_POSTINGS = 400
+# Up to this size, a store is also searched for memories that share no word with the prompt.
+SMALL_STORE = 150
+# A cosine from here on is a sign, and unrelated texts score about the second.
+CLOSE, UNRELATED = 0.15, 0.05
+_COLUMNS = ("context", "related", "own")
 
 
 class Prompt:
-    def __init__(self, text: str) -> None:
+    """`weights` says how much each of its terms tells, and `counts` how common each is here."""
+
+    def __init__(self, db: sqlite3.Connection, text: str) -> None:
         query = Query(text)
-        self.form = form_of(text)
-        self.terms = [term for term in query.terms if is_topical(term)]
-        self.pairs = query.pairs
+        self.form, self.pairs = prompts.form_of(text), query.pairs
+        self.terms = [term for term in query.terms if prompts.is_topical(term)]
+        self.characters = prompts.characters("".join(query.terms))
+        self.counts = frequencies(db, [*self.terms, *self.pairs]) if self.terms else {}
+        self.total = count_current(db)
+        self.weights = {term: self._weight(term) for term in self.terms}
+        self.weight = sum(self.weights.values()) or 1
+        self.asks_for_a_number = prompts.asks_for_a_number(text)
+        unknown = [weight for term, weight in self.weights.items() if term not in self.counts]
+        self.evidence = {
+            self.form: 1.0,
+            "ours": float(prompts.is_ours(text)),
+            "length": log(1 + self.weight),
+            "unknown share": sum(unknown) / self.weight,
+            "store size": log(1 + self.total / 20),
+            "unspaced": float(bool(self.characters)),
+        }
+
+    def _weight(self, term: str) -> float:
+        """A small store cannot tell a common word from a rare one, so English at large helps."""
+        size, holding = self.total + 40, self.counts.get(term, (0, 0))[0]
+        rare_here = log(1 + size / max(holding, 1)) / log(1 + size)
         # Bigrams overlap, so that a Chinese or Japanese word yields two or so.
-        self.length = sum(0.5 if is_cjk(term) else 1 for term in self.terms)
-
-
-class Match:
-    """What one memory shares with the prompt."""
-
-    def __init__(
-        self, memory: sqlite3.Row, prompt: Prompt, rarity: dict[str, float], cosine: float
-    ) -> None:
-        self.memory = memory
-        shared: dict[str, float] = {}
-        for column, worth in WORTH.items():
-            held = set(memory[column].split())
-            held.update(term for pair in held & prompt.pairs.keys() for term in prompt.pairs[pair])
-            shared |= dict.fromkeys(held & rarity.keys(), worth)
-        named = not {*rarity, *prompt.pairs}.isdisjoint(memory["names"].split())
-        overlap = sum(worth * rarity[term] for term, worth in shared.items()) + NAME_BONUS * named
-        self.score = overlap / max(prompt.length, 1) ** 0.5 + MEANING_WEIGHT * (cosine - UNRELATED)
-        asks_about_it = prompt.form == QUESTION or 2 * len(shared) >= prompt.length
-        self.signs = len(shared) + named + (cosine >= CLOSE) + asks_about_it
+        return rare_here * (0.6 if is_cjk(term) else 0.4 + 0.6 * rarity(term))
 
 
 def relevant(db: sqlite3.Connection, text: str) -> list[sqlite3.Row]:
-    prompt = Prompt(text)
-    counts = frequencies(db, [*prompt.terms, *prompt.pairs]) if prompt.terms else {}
-    if not counts:
+    scored = [(log_odds(load(WEIGHTS_FILE), found), row) for row, found in matches(db, text)]
+    scored.sort(key=lambda pair: -pair[0])
+    if not scored or scored[0][0] < SURE:
         return []
-    total = count_current(db)
-    rarity = {term: _rarity(counts.get(term, (0, 0))[0], total) for term in prompt.terms}
-    found = _candidates(db, counts)
-    cosines = closeness(db, prompt.terms, list(found))
-    matches = [
-        Match(row, prompt, rarity, cosines.get(seq, UNRELATED)) for seq, row in found.items()
-    ]
-    # The more memories there are, the better the best of them fits by chance.
-    least = LEAST_SCORE[prompt.form] + 0.1 * log(max(total / SMALL_STORE, 1))
-    passed = [match for match in matches if match.signs >= 2 and match.score >= least]
-    passed.sort(key=lambda match: -match.score)
-    return [m.memory for m in passed[:MAX_RECALLED] if m.score >= NEAR_BEST * passed[0].score]
+    least = max(PLAUSIBLE, scored[0][0] - NEAR_BEST)
+    return [memory for odds, memory in scored[:MAX_RECALLED] if odds >= least]
 
 
-def _candidates(
-    db: sqlite3.Connection, counts: dict[str, tuple[int, int]]
-) -> dict[int, sqlite3.Row]:
+def matches(db: sqlite3.Connection, text: str) -> list[tuple[sqlite3.Row, Evidence]]:
+    """Return the memories that show two signs, each with all that speaks for it."""
+    prompt = Prompt(db, text)
+    if not prompt.terms:
+        return []
+    found = _sharing_terms(db, prompt)
+    others = {row["seq"]: row for row in everything(db)} if prompt.total <= SMALL_STORE else {}
+    cosines = closeness(db, prompt.terms, list(found | others))
+    likeness = {
+        seq: len(prompt.characters.intersection(row["text"])) for seq, row in others.items()
+    }
+    for scores in (cosines, likeness):
+        closest = sorted(filter(scores.get, scores), key=scores.__getitem__)[-CLOSEST:]
+        found |= {seq: others[seq] for seq in closest if seq in others}
+    best = max(cosines.values(), default=0)
+    judged = ((row, _evidence(row, prompt, cosines.get(seq), best)) for seq, row in found.items())
+    return [(memory, evidence) for memory, evidence in judged if evidence["signs"] >= 1]
+
+
+def _sharing_terms(db: sqlite3.Connection, prompt: Prompt) -> dict[int, sqlite3.Row]:
     searched, postings = [], 0
-    for term in sorted(counts, key=lambda term: counts[term][1]):
-        postings += counts[term][1]
+    for term in sorted(prompt.counts, key=lambda term: prompt.counts[term][1]):
+        postings += prompt.counts[term][1]
         if searched and postings > MAX_POSTINGS:
             break
         searched.append(term)
@@ -87,7 +99,33 @@ def _candidates(
     return {memory["seq"]: memory for memory in found}
 
 
-def _rarity(holding: int, total: int) -> float:
-    """An inverse document frequency, 1 at most, that stays sane in a store of three memories."""
-    size = total + SMALL_STORE
-    return log(1 + size / max(holding, 1)) / log(1 + size)
+def _evidence(memory: sqlite3.Row, prompt: Prompt, cosine: float | None, best: float) -> Evidence:
+    shared: dict[str, str] = {}  # a term of the prompt, and the best column that has it
+    paired = False
+    for column in _COLUMNS:
+        held = set(memory[column].split())
+        pairs = held & prompt.pairs.keys()
+        paired = paired or bool(pairs)
+        held.update(term for pair in pairs for term in prompt.pairs[pair])
+        shared |= dict.fromkeys(held & prompt.weights.keys(), column)
+    named = not {*prompt.terms, *prompt.pairs}.isdisjoint(memory["names"].split())
+    characters = len(prompt.characters.intersection(memory["text"]))
+    share = sum(map(prompt.weights.__getitem__, shared)) / prompt.weight
+    is_about_it = prompt.form == prompts.QUESTION or share >= 0.5
+    signs = max(len(shared), min(characters, 1)) + named + ((cosine or 0) >= CLOSE) + is_about_it
+    found = prompt.evidence | {
+        "signs": min(signs, 4) / 2,
+        "share": share,
+        "named": float(named),
+        "paired": float(paired),
+        "characters": characters / (len(prompt.characters) + 1),
+        "number": float(prompt.asks_for_a_number and any(map(str.isdigit, memory["text"]))),
+        "prohibition": float(memory["type"] in (kinds.HARD, kinds.DEAD_END)),
+    }
+    for column in _COLUMNS:
+        weights = [prompt.weights[term] for term, held in shared.items() if held == column]
+        found[f"{column} strongest"] = max(weights, default=0)
+        found[f"{column} weight"] = min(sum(weights), 3)
+    if cosine is None:
+        return found | {"no meaning": 1.0}
+    return found | {"meaning": 5 * (cosine - UNRELATED), "behind in meaning": 5 * (best - cosine)}

@@ -57,6 +57,13 @@ def ranked(
     return db.execute(_SEARCH, (match, limit)).fetchall()
 
 
+def everything(db: sqlite3.Connection) -> list[sqlite3.Row]:
+    """Return every current memory with its index columns."""
+    query = """SELECT memories.*, own, related, context, names
+        FROM memory_terms CROSS JOIN memories ON seq = memory_terms.rowid"""
+    return db.execute(query).fetchall()
+
+
 def count_current(db: sqlite3.Connection) -> int:
     total: int = db.execute("SELECT count(*) FROM memory_weights").fetchone()[0]
     return total

@@ -45,11 +45,18 @@ class WordVectors:
     def __init__(self, models: Path) -> None:
         chosen, inputs = input_vectors(models)
         self._terms = [stem(word) for word in chosen]
+        self._rows = {term: row for row, term in enumerate(self._terms)}
         self._vectors = unit(inputs @ np.load(MAP_FILE).astype(np.float32))
 
     def nearest(self, sentence: Floats, count: int) -> list[str]:
         closest = np.argpartition(self._vectors @ sentence, -count)[-count:]
         return [self._terms[at] for at in closest]
+
+    def gist(self, terms: list[str]) -> Floats:
+        """Return a unit vector for some terms, or zeros if none is known."""
+        rows = [self._rows[term] for term in terms if term in self._rows]
+        total: Floats = self._vectors[rows].sum(axis=0)
+        return unit(total) if rows else total
 
     def publish(self) -> None:
         """Write the table that hooks read, unless it is there. All projects share it."""

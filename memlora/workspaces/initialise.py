@@ -44,9 +44,12 @@ def _repository_for(folder: Path) -> Repository:
     major, minor = git.text("version").split()[2].split(".")[:2]
     if (int(major), int(minor)) < _OLDEST_GIT:
         raise MemloraError(f"Workspaces need git 2.38 or later, not {major}.{minor}. Upgrade git.")
-    if git.answer("rev-parse", "--git-dir") is None and not repository_at(folder):
-        git.as_the_user().run("init", "--quiet")
     repository = repository_at(folder)
+    # A repository of dotfiles does not make everything under the home folder one project.
+    is_dotfiles = repository and repository.root == Path.home().resolve() != folder.resolve()
+    if is_dotfiles or git.answer("rev-parse", "--git-dir") is None:
+        git.as_the_user().run("init", "--quiet")
+        repository = repository_at(folder)
     if not repository:
         raise MemloraError(f"{folder} is not a working tree. Run `awbs init` in a checkout.")
     return repository

@@ -89,9 +89,9 @@ func New() *Queue[int] { return nil }
 """,
         """constant MaxSize | MaxSize
         variable ErrGone | ErrGone
-        struct Queue | Queue[T any] struct
-        interface Reader | Reader interface
-        type ID | ID int
+        struct Queue | type Queue[T any] struct
+        interface Reader | type Reader interface
+        type ID | type ID int
         method Queue.Push | func (q *Queue[T]) Push(item T) error
         function New | func New() *Queue[int]""",
     ),

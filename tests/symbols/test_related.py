@@ -114,6 +114,15 @@ def test_an_edit_meets_only_the_memories_that_it_comes_close_to(opened, path, ol
     assert [rule["text"] for rule in rules] == expected
 
 
+def test_the_guard_shows_a_tied_memory_once_and_lets_the_edit_pass(shop):
+    edit = {"file_path": "shop/money.py", "old_string": "return n", "new_string": "return int(n)"}
+    first, second = (
+        shop.fire("PreToolUse", "editing", tool_name="Edit", tool_input=edit) for _ in range(2)
+    )
+    assert "must always use banker" in first.text and not first.denied
+    assert second == ("", False)
+
+
 def test_a_file_brings_its_neighbours_and_their_memories(shop):
     result = shop.json("related", "cart.py", cwd=shop.root / "shop")
     assert [(file["relation"], file["path"]) for file in result["files"]] == [

@@ -3,11 +3,13 @@ import os
 import pytest
 
 from memlora.errors import MemloraError
+from memlora.project import Project
 from memlora.settings import Settings
 from memlora.symbols.code_map import BYTES_PER_TOKEN, code_map_section
 from memlora.symbols.index import refresh
 from memlora.symbols.render import skeleton_text
 from memlora.symbols.skeleton import skeleton
+from tests.symbols.conftest import Checkout
 
 SHOP = {
     "shop/money.py": "def round_cents(n): ...\nclass Money:\n  def add(self, other): ...\n",
@@ -108,6 +110,18 @@ def test_the_map_changes_only_with_the_code(shop):
     assert (
         code_map_section(shop.project) == before.replace("\n- shop/mail.py: deliver", "") != before
     )
+
+
+def test_a_new_worktree_borrows_the_lines_of_its_unchanged_files(shop, tmp_path):
+    code_map(shop)
+    files = {"shop/money.py": SHOP["shop/money.py"], "shop/cart.py": "class Basket: ..."}
+    worktree = Checkout(tmp_path.resolve() / "worktree").write(files)
+    worktree.project = Project(str(worktree.root), str(shop.root), "test")
+
+    borrowed = code_map_section(worktree.project)
+
+    assert borrowed.splitlines()[1:] == ["- shop/money.py: Money, round_cents"]
+    assert "- shop/cart.py: Basket" in code_map(worktree)
 
 
 def test_a_recently_edited_file_weighs_more(shop):

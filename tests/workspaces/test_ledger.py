@@ -42,6 +42,31 @@ def test_init_never_replaces_a_lost_key(site):
     assert not report["ok"] and "no key" in report["errors"][0]
 
 
+def test_the_manuals_way_to_start_anew_keeps_what_was_applied(site):
+    site.apply(site.changeset({"B/b.txt": "applied\n"}))
+    (site.private / "key").unlink()
+    assert "start anew" in site.run("init").stdout
+
+    site.git("merge", "--ff-only", f"{REF}^2")
+    site.git("update-ref", "-d", REF)
+    for folder in (site.private, site.root / ".awbs" / "authority"):
+        shutil.rmtree(folder)
+    site.run("init")
+    site.run("ledger", "bootstrap")
+
+    assert site.trusted("B/b.txt") == "applied"
+    site.assert_sound()
+
+
+def test_init_does_not_take_a_repository_of_dotfiles_for_the_project(home):
+    site = Site(home.resolve() / "project")
+    site.root.mkdir()
+    site.git("init", "-q", cwd=home)
+
+    assert site.json("init")["projectRoot"] == str(site.root)
+    assert not (home / ".awbs").exists()
+
+
 def test_bootstrap_trusts_head_once(site):
     report = site.json("ledger", "verify")
 

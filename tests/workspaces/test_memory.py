@@ -53,6 +53,8 @@ def test_an_agent_in_a_view_has_the_parents_memory_and_is_held_to_its_lane(proje
     for _ in range(2):
         assert writes("A/a.txt").denied
     assert "outside the write paths" in writes(site.root / "B" / "b.txt").text
+    cell = {"notebook_path": str(view / "A" / "n.ipynb"), "new_source": "x"}
+    assert agent.fire("PreToolUse", tool_name="NotebookEdit", tool_input=cell).denied
     assert ".codex/hooks.json" in files_under(view)
 
     write(view, {".claude/settings.local.json": '{"permissions": {"allow": ["Bash(ls)"]}}'})

@@ -17,16 +17,19 @@ def init(as_json: bool) -> None:
     Runs `git init` if needed, and creates .awbs/ and the key. It is safe to run again.
     """
     from memlora.workspaces.initialise import initialise
+    from memlora.workspaces.keys import recovery_file
 
     done = initialise(Path.cwd())
     if done["keyCreated"]:
         advice = "Commit your files, then run `awbs ledger bootstrap`."
     elif done["keyOnDisk"]:
         advice = f"The key at {done['keyPath']} is kept."
+    elif recovery_file(here()).exists():
+        advice = "A session took the key, so none was made. See `awbs authority session status`."
     else:
         advice = (
-            "This project already had a key, so none was made. See `awbs authority session"
-            f" status`, or restore {done['keyPath']}."
+            f"There is a ledger already, so no key was made. Restore {done['keyPath']}; or, if it"
+            " is lost or AWBS wrote the ledger, start anew as docs/workspaces.md says in Repairs."
         )
     report(done, as_json, [f"Workspaces are set up in {done['projectRoot']}", advice])
 

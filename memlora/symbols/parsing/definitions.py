@@ -25,6 +25,7 @@ _CALL_LAYERS = (
     "unary_expression",
     "member_expression",
 )
+_GO_TYPE_NODES = ("type_spec", "type_alias")
 _GO_TYPES = {"struct_type": "struct", "interface_type": "interface"}
 # A default value can be a password, so quoted text leaves the signature, as do comments.
 _DEFAULT_TEXT = re.compile(r"""(?<==)\s?[a-zA-Z@]{0,2}(["'`])(?:(?!\1)[^\\]|\\.)*+\1?""", re.S)
@@ -128,6 +129,8 @@ class _Walk:
             header = " ".join(header.split()).replace("( ", "(").replace(", )", ")")
         if body is None and kind != "function" and kind != "method":
             header = header.partition("{")[0].partition(";")[0]
+        if node.type in _GO_TYPE_NODES:  # The keyword belongs to the declaration around it.
+            header = f"type {header}"
         if self._family == "ruby":
             header = header.removesuffix(" end")
         header = header.rstrip(" \t:;=>" if header.endswith("=> ") else " \t:;=")

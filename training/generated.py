@@ -2,9 +2,10 @@
 
 import random
 
-from training.histories import History, from_timelines
+from training.histories import History
+from training.tellings import tell
 
-PROJECTS = 60
+PROJECTS = 100
 SCOPES = """billing orders search checkout admin reporting inventory shipping onboarding staging
 production mobile analytics payments profiles invoices imports exports webhooks catalog reviews
 notifications scheduler gateway audit comments uploads previews partners refunds""".split()  # noqa: SIM905
@@ -95,7 +96,7 @@ GIVE_UP = (
 
 def generate() -> list[History]:
     return [
-        from_timelines("generated", f"generated-{seed}", _project(random.Random(seed)))
+        tell("generated", f"generated-{seed}", _project(random.Random(seed)))
         for seed in range(PROJECTS)
     ]
 

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from memlora import kinds
 from memlora.extraction.facts import Claim
-from training.dialogues import Dialogue, Turn, load_dialogues
+from training.dialogues import Dialogue, Label, Turn
 from training.real import Excerpt, read_excerpts
 
-TIMELINES = Path(__file__).parent / "timelines"
 FOLDS = 4
 RELATIONS = (kinds.UNRELATED, kinds.RESTATES, kinds.REPLACES)
 TYPES = {
@@ -23,10 +22,10 @@ TYPES = {
     "X": kinds.DEAD_END,
     "R": kinds.RETRACTION,
 }
-_MARKED = re.compile(r"(?:([HSXR]):)?(~)?(.+)")
+# Extraction misses facts, so a change often finds nothing that it replaces.
+MISSED = 0.2
 _LIST_MARK = re.compile(r"^\s*(?:[-*>]|#+|\d+\.) ", re.MULTILINE)
 _SENTENCE = re.compile(r"(?:[^.!?。？！\n]|\.\S)+[.!。！]?")
-_SESSION_STEPS = 7
 
 
 @dataclass(frozen=True)
@@ -47,55 +46,67 @@ class History:
     def fold(self) -> int:
         return zlib.crc32(self.project.encode()) % FOLDS
 
-
-def possible_relations(old: Said, new: Said) -> set[str]:
-    """Return the verdicts that would be right; the labels do not always settle on one."""
-    if old.topic != new.topic:
-        return {kinds.UNRELATED} if old.sure and new.sure else {kinds.UNRELATED, kinds.RESTATES}
-    if old.claim.type == kinds.RETRACTION:
-        return {kinds.UNRELATED}
-    return {kinds.RESTATES if old.value == new.value else kinds.REPLACES}
-
-
-def load_histories(data: Path) -> list[History]:
-    texts = [path.read_text(encoding="utf-8") for path in sorted(TIMELINES.glob("*.txt"))]
-    projects = [block.strip().splitlines() for text in texts for block in text.split("=== ")[1:]]
-    return [
-        *map(_from_excerpt, read_excerpts(data)),
-        *map(_from_dialogue, load_dialogues()),
-        *(from_timelines("timeline", name, lines) for name, *lines in projects),
-    ]
+    def possible_relations(self, older: int, newer: int) -> set[str]:
+        """Return the verdicts that would be right; the labels do not always settle on one."""
+        old, new = self.statements[older], self.statements[newer]
+        if old.claim.type == kinds.RETRACTION:
+            return {kinds.UNRELATED}
+        if old.topic == new.topic:
+            return {kinds.RESTATES if old.value == new.value else kinds.REPLACES}
+        possible = {kinds.UNRELATED} if old.sure and new.sure else {kinds.UNRELATED, kinds.RESTATES}
+        # "A is out. Use B." may be labelled as two topics, though B replaces A as well.
+        beside = (said for said in self.statements if said.claim.source == new.claim.source)
+        ended = any(
+            said.topic == old.topic and said.claim.type == kinds.DEAD_END for said in beside
+        )
+        return possible | {kinds.REPLACES} if ended else possible
 
 
-def _in_order(origin: str, project: str, statements: list[Said]) -> History:
+def in_order(origin: str, project: str, statements: list[Said]) -> History:
     timed = [replace(said, claim=replace(said.claim, at=at)) for at, said in enumerate(statements)]
     return History(origin, project, timed)
 
 
-def _from_dialogue(dialogue: Dialogue) -> History:
+def from_dialogue(dialogue: Dialogue, telling: int) -> History:
+    """The first telling has every label as it is marked; others are as extraction might cut it."""
+    chance = random.Random(f"{dialogue.project} {telling}")
     statements = []
-    for session in dialogue.sessions:
-        for turn in session:
-            message = turn.message
-            for label in (label for label in turn.labels if label.kind in TYPES):
-                authority = kinds.ACCEPTED if label.kind == "P" else message.role
-                claim = Claim(
-                    TYPES[label.kind], label.text, authority, 0, message.session, message.id
-                )
-                statements.append(Said(claim, label.topic, label.value))
-            statements += _chatter(turn)
-    return _in_order("dialogue", dialogue.project, statements)
+    for turn in (turn for session in dialogue.sessions for turn in session):
+        message = turn.message
+        for label in (label for label in turn.labels if label.kind in TYPES):
+            if telling and chance.random() < MISSED:
+                continue
+            authority = kinds.ACCEPTED if label.kind == "P" else message.role
+            text = _whole_sentence(label, turn) if telling else label.text
+            claim = Claim(TYPES[label.kind], text, authority, 0, message.session, message.id)
+            statements.append(Said(claim, label.topic, label.value))
+        for text in chatter(turn):
+            if chance.random() < 0.3:
+                claim = Claim(kinds.DECISION, text, kinds.USER, 0, message.session, message.id)
+                statements.append(Said(claim, text, "", sure=False))
+    return in_order("dialogue", dialogue.project, statements)
 
 
-def _chatter(turn: Turn) -> Iterator[Said]:
-    """Yield some of the user's unlabelled sentences, as extraction would by mistake."""
-    message = turn.message
-    for sentence in _SENTENCE.findall(message.text) if message.role == "user" else ():
+def _whole_sentence(label: Label, turn: Turn) -> str:
+    """Return the sentence around a label, unless it holds another."""
+    for sentence in _SENTENCE.finditer(turn.message.text):
+        inside = [each for each in turn.labels if sentence.start() <= each.start < sentence.end()]
+        if inside == [label] and label.text in sentence[0]:
+            return _LIST_MARK.sub("", sentence[0]).strip(" |")
+    return label.text
+
+
+def chatter(turn: Turn) -> Iterator[str]:
+    """Yield the user's unlabelled sentences, which extraction may keep by mistake."""
+    for sentence in _SENTENCE.findall(turn.message.text) if turn.message.role == "user" else ():
         text = sentence.strip()
         labelled = any(label.text in text or text[:-1] in label.text for label in turn.labels)
-        if len(text.encode()) > 25 and not labelled and zlib.crc32(text.encode()) % 2:
-            claim = Claim(kinds.DECISION, text, kinds.USER, 0, message.session, message.id)
-            yield Said(claim, text, "", sure=False)
+        if len(text.encode()) > 25 and not labelled:
+            yield text
+
+
+def real_histories(data: Path) -> list[History]:
+    return list(map(_from_excerpt, read_excerpts(data)))
 
 
 def _from_excerpt(excerpt: Excerpt) -> History:
@@ -120,32 +131,4 @@ def _from_excerpt(excerpt: Excerpt) -> History:
                 found.append(((place, message.text.index(quote)), Said(claim, topic, value, sure)))
                 break
     found.sort(key=lambda entry: entry[0])
-    return _in_order("real", excerpt.project, [said for _, said in found])
-
-
-def from_timelines(origin: str, project: str, lines: list[str]) -> History:
-    """Interleave the facts as a conversation might, or as notes given to `remember`."""
-    chance = random.Random(project)
-    steps = []
-    for topic, line in enumerate(lines):
-        stages = line.split(" > ")
-        times = sorted(chance.random() for _ in stages)
-        for stage, (time, text) in enumerate(zip(times, stages, strict=True)):
-            value = "0" if text.startswith("=1 ") else str(stage)
-            for order, marked in enumerate(text.removeprefix("=1 ").split(" | ")):
-                later = [*times, 1.0][stage + 1]
-                delay = chance.uniform(0, later - time) if order and chance.random() < 0.4 else 0
-                steps.append((time + delay, order, str(topic), value, marked))
-    return _in_order(origin, project, list(_spoken(sorted(steps), chance)))
-
-
-def _spoken(steps: list[tuple[float, int, str, str, str]], chance: random.Random) -> Iterator[Said]:
-    turn, speaker = 0, ""
-    for at, (_, _, topic, value, marked) in enumerate(steps):
-        kind, assistant, text = _MARKED.fullmatch(marked).groups()
-        role = kinds.ASSISTANT if assistant else kinds.USER
-        turn += role != speaker or chance.random() < 0.75
-        speaker = role
-        session = f"s{at // _SESSION_STEPS}" if assistant or chance.random() < 0.75 else ""
-        claim = Claim(TYPES[kind or "D"], text, role, 0, session, f"m{turn}")
-        yield Said(claim, topic, value)
+    return in_order("real", excerpt.project, [said for _, said in found])

@@ -1,91 +1,113 @@
 """Tunes one LoRA delta for two uses: a text's topic vector, and a cross-encoder over a pair.
 
 The topic task sees every pair of a project for the price of reading each statement once, so it
-teaches most of what marks a sibling. The cross-encoder then has only the close pairs to learn.
+teaches most of what marks a sibling. The cross-encoder learns from the pairs that lie closest.
 """
 
 import random
-from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from memlora.words import is_cjk, terms
-from training.histories import RELATIONS, History, Said, possible_relations
+from memlora.models.encoder import DIMENSIONS
+from memlora.models.pair_encoder import MAX_TOKENS, is_readable, trimmed
+from training.histories import RELATIONS, History
 from training.lora import Classifier
+from training.term_vectors import topic_loss
 
-MAX_TOKENS = 72
-PAIRS_PER_BATCH = 20
+RANK = 16
 SHARPNESS = 14.0
-SAME_TOPIC_COSINE = 0.5
-# For each origin, passes of the topic task and of the cross-encoder; a fraction samples projects.
-PASSES = {"dialogue": (3, 2), "timeline": (3, 2), "generated": (0.5, 0.25), "real": (0.7, 0.25)}
+CROSSED_PER_STATEMENT = 0.4
+MAX_STATEMENTS = 28
+# How often a history of each origin is read in one pass.
+SHARES = {"dialogue": 1.0, "timeline": 1.0, "generated": 0.4, "real": 0.4}
 
-Step = Callable[[Classifier], Tensor]
+
+class PairHead(nn.Module):
+    """From two unit vectors to the log-odds of restating and replacing."""
+
+    # Each part of a unit vector is small, and would take too many steps to matter.
+    GAINS = (2.0, 2.0, 30.0, 2.0)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weights = nn.Parameter(torch.zeros(len(self.GAINS), DIMENSIONS, 2))
+        self.bias = nn.Parameter(torch.zeros(2))
+
+    def effective(self) -> tuple[Tensor, Tensor]:
+        """It starts as a threshold on the cosine."""
+        start = torch.tensor([0.0, 0.0, 10.0, 0.0])[:, None, None]
+        weights = start + self.weights * torch.tensor(self.GAINS)[:, None, None]
+        return weights.flatten(0, 1), 3 * self.bias - 6.5
+
+    def forward(self, old: Tensor, new: Tensor) -> Tensor:
+        weights, bias = self.effective()
+        return torch.cat([old, new, old * new, (old - new).abs()], dim=1) @ weights + bias
 
 
-def tune(histories: list[History], models: Path, delta: Path) -> None:
-    chance = random.Random(0)
-    steps: list[tuple[float, Step]] = []
-    for history in histories:
-        said = [
-            s for s in history.statements if (s.sure or s.value) and not is_cjk(max(s.claim.text))
+class PairModel(Classifier):
+    def __init__(self, models: Path) -> None:
+        super().__init__(models, classes=1, rank=RANK, max_tokens=MAX_TOKENS)
+        self.apart, self.crossed = PairHead(), PairHead()
+
+    def tune(self, histories: list[History], passes: float, rate: float) -> None:
+        chance = random.Random(len(histories))
+        steps = [
+            (history, places)
+            for history in histories
+            for _ in range(int(passes * SHARES[history.origin] + chance.random()))
+            if (places := _sample(history, chance))
         ]
-        if len({each.topic for each in said}) == len(said):
-            continue
-        topic_passes, pair_passes = (int(n + chance.random()) for n in PASSES[history.origin])
-        # Topic steps lean early and pair steps late.
-        for _ in range(topic_passes):
-            steps.append((chance.random() ** 1.5, partial(_topic_loss, said)))
-        for _ in range(pair_passes):
-            steps += [(chance.random() ** 0.7, pair) for pair in _close_pairs(said, chance)]
-    model = Classifier(models, len(RELATIONS), max_tokens=MAX_TOKENS)
-    steps.sort(key=lambda entry: entry[0])
-    model.descend(list(_batched(step for _, step in steps)), lambda step: step(model), rate=1.5e-3)
-    model.export(delta)
+        chance.shuffle(steps)
+        self.descend(steps, partial(self._loss, chance), rate)
+
+    def _loss(self, chance: random.Random, step: tuple[History, list[int]]) -> Tensor:
+        history, places = step
+        said = [history.statements[place] for place in places]
+        texts = [trimmed(each.claim.text) for each in said]
+        vectors = functional.normalize(self.pooled(list(map(self.tokenize, texts)))[:, 0])
+        newer, older = torch.tril_indices(len(said), len(said), -1)
+        pairs = list(zip(older.tolist(), newer.tolist(), strict=True))
+        possible = [history.possible_relations(places[old], places[new]) for old, new in pairs]
+        right = torch.tensor([[name in each for name in RELATIONS] for each in possible])
+        apart = _misses(self.apart(vectors[older], vectors[newer]), right).sum() / len(said)
+
+        cosines = (vectors[older] * vectors[newer]).sum(dim=1).detach()
+        noise = torch.tensor([chance.gauss(0, 0.12) for _ in pairs])
+        count = max(1, round(CROSSED_PER_STATEMENT * len(said)))
+        closest = (cosines.clamp(max=0.65) + noise).topk(count).indices
+        inputs = [(texts[older[at]], texts[newer[at]]) for at in closest]
+        halves = functional.normalize(self.pooled(list(map(self.tokenize, inputs))), dim=2)
+        crossed = _misses(self.crossed(*halves.unbind(dim=1)), right[closest]).mean()
+        return topic_loss(vectors, said, SHARPNESS) + 0.4 * apart + 0.7 * crossed
+
+    def save(self, path: Path) -> None:
+        self.export(path)
+        arrays = {name: array for name, array in np.load(path).items() if "." in name}
+        for name in ("apart", "crossed"):
+            weights, bias = (part.detach().numpy() for part in getattr(self, name).effective())
+            arrays |= {name: weights, f"{name}_bias": bias}
+        np.savez_compressed(path, max_tokens=MAX_TOKENS, **arrays)
 
 
-def _batched(work: Iterator[Step | tuple[Said, Said]]) -> Iterator[Step]:
-    pairs = []
-    for item in work:
-        if callable(item):
-            yield item
-            continue
-        pairs.append(item)
-        if len(pairs) == PAIRS_PER_BATCH:
-            yield partial(_pair_loss, pairs)
-            pairs = []
+def _sample(history: History, chance: random.Random) -> list[int]:
+    """Return the places of whole topics, or nothing if no two statements share one."""
+    topics: dict[str, list[int]] = {}
+    for place, said in enumerate(history.statements):
+        if (said.sure or said.value) and is_readable(said.claim.text):
+            topics.setdefault(said.topic, []).append(place)
+    places: list[int] = []
+    limit = MAX_STATEMENTS // 2 if history.origin == "real" else MAX_STATEMENTS
+    for group in chance.sample(list(topics.values()), len(topics)):
+        places += group[-5:] if len(places) < limit else []
+    shared = len({history.statements[place].topic for place in places}) < len(places)
+    return sorted(places) if shared and len(places) > 3 else []
 
 
-def _close_pairs(said: list[Said], chance: random.Random) -> Iterator[tuple[Said, Said]]:
-    """Pair each statement with one on its topic, and with the sibling that reads most like it."""
-    for place, new in enumerate(said):
-        wording = set(terms(new.claim.text))
-        related = [old for old in said[:place] if old.topic == new.topic]
-        siblings = [old for old in said[:place] if old.topic != new.topic and old.sure]
-        if related:
-            yield chance.choice(related), new
-        if siblings and chance.random() < (0.8 if related else 0.4):
-            likeness = [len(wording & set(terms(old.claim.text))) for old in siblings]
-            noisy = [shared + 1.5 * chance.random() for shared in likeness]
-            yield siblings[noisy.index(max(noisy))], new
-
-
-def _topic_loss(said: list[Said], model: Classifier) -> Tensor:
-    """Each statement should pick those of its topic from the project, or none if it is alone."""
-    vectors = functional.normalize(model.pooled([model.tokenize(s.claim.text) for s in said])[:, 0])
-    alone = torch.eye(len(said), dtype=torch.bool)
-    scores = (SHARPNESS * (vectors @ vectors.T - SAME_TOPIC_COSINE)).masked_fill(alone, 0)
-    same = torch.tensor([[a.topic == b.topic for b in said] for a in said])
-    missed = (-scores).masked_fill(~same, -1e4).logsumexp(dim=1)
-    confused = scores.masked_fill(same & ~alone, -1e4).logsumexp(dim=1)
-    return (missed + confused).mean() / 2
-
-
-def _pair_loss(pairs: list[tuple[Said, Said]], model: Classifier) -> Tensor:
-    logits = model([model.tokenize((old.claim.text, new.claim.text)) for old, new in pairs])
-    right = torch.tensor([[r in possible_relations(*pair) for r in RELATIONS] for pair in pairs])
-    return -logits.log_softmax(dim=1).masked_fill(~right, -1e4).logsumexp(dim=1).mean()
+def _misses(odds: Tensor, right: Tensor) -> Tensor:
+    chances = functional.pad(odds, (1, 0)).log_softmax(dim=1)
+    return -chances.masked_fill(~right, -1e4).logsumexp(dim=1)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass
 
 from memlora import kinds
+from memlora.extraction.change_cues import CUES
 from memlora.extraction.facts import Claim
 from memlora.extraction.keys import key_of
 from memlora.extraction.lexicon import CHOICES, JOBS
-from memlora.extraction.reading import CUES, LIGHT, Reading, read
+from memlora.extraction.reading import LIGHT, Reading, read
 
 _TYPES = (*kinds.TYPES, kinds.RETRACTION)
+_ASSISTANTS_WORDS = (kinds.ASSISTANT, kinds.ACCEPTED)
 _LIGHT_WEIGHT = 1 / 8
 
 
@@ -22,6 +24,8 @@ class Profile:
     key: str | None
     weights: dict[str, float]  # how rare each term is, from 0 to 1
     traits: list[float]
+    # The weight of all its terms, of its subject, of its first clause, and of the subject there.
+    totals: tuple[float, float, float, float]
 
     def weigh(self, terms: Set[str]) -> float:
         return sum(map(self.weights.__getitem__, terms)) if terms else 0.0
@@ -39,7 +43,13 @@ def profile(text: str, rarity: Callable[[str], float]) -> Profile:
         not text.isascii() and max(text) >= "\u3040",
     ]
     weights = {term: _LIGHT_WEIGHT if term in LIGHT else rarity(term) for term in reading.terms}
-    return Profile(reading, key_of(reading), weights, traits)
+    whole, subject, lead, leading_subject = (
+        sum(map(weights.__getitem__, terms)) or 1
+        for terms in (reading.terms, reading.subject, reading.lead, reading.subject & reading.lead)
+    )
+    return Profile(
+        reading, key_of(reading), weights, traits, (whole, subject, lead, leading_subject)
+    )
 
 
 def pair_features(older: Claim, newer: Claim, old: Profile, new: Profile) -> list[float]:
@@ -51,7 +61,7 @@ def pair_features(older: Claim, newer: Claim, old: Profile, new: Profile) -> lis
         *_frames(old, new),
         *_tools(old.reading, new.reading),
         *_numbers(old.reading, new.reading),
-        *_setting(older, newer),
+        *_voices(older, newer),
         is_negative(older, old) != is_negative(newer, new),
         *old.traits,
         *new.traits,
@@ -69,7 +79,7 @@ def _overlap(old: Profile, new: Profile) -> list[float]:
     weight = old.weigh(shared)
     return [
         math.log1p(weight),
-        weight / (math.sqrt(old.weigh(a.terms) * new.weigh(b.terms)) or 1),
+        weight / math.sqrt(old.totals[0] * new.totals[0]),
         max(map(old.weights.__getitem__, shared), default=0),
         math.log1p(old.weigh(shared - CHOICES)),
         math.log1p(old.weigh(a.lead & b.lead)),
@@ -98,19 +108,24 @@ def _differences(one: Profile, other: Profile) -> list[float]:
     a, b = one.reading, other.reading
     own = a.terms - b.terms
     # "the database" is no new subject beside a statement that names Postgres.
-    apart = {term for term in own & a.subject if b.jobs.isdisjoint(JOBS.get(term, ()))}
+    apart = own & a.subject
+    if not a.jobs.isdisjoint(b.jobs):
+        apart = frozenset(term for term in apart if b.jobs.isdisjoint(JOBS.get(term, ())))
     subject = one.weigh(apart)
+    whole, whole_subject, whole_lead, _ = one.totals
     return [
-        one.weigh(own) / (one.weigh(a.terms) or 1),
+        one.weigh(own) / whole,
         math.log1p(subject),
-        subject / (one.weigh(a.subject) or 1),
-        one.weigh(own & a.lead) / (one.weigh(a.lead) or 1),
+        subject / whole_subject,
+        one.weigh(own & a.lead) / whole_lead,
         math.log1p(one.weigh(apart & a.lead & a.asserted)),
         math.log1p(one.weigh(apart & a.scope)),
         apart.isdisjoint(a.lead),
         bool(a.order) and a.order[0] in apart,
         bool(a.order) and a.order[-1] in own,
         not own,
+        math.log1p(one.weigh(apart - a.proper)),
+        apart <= a.proper,
         len(a.roots - b.roots) / (len(a.roots) or 1),
     ]
 
@@ -122,10 +137,7 @@ def _frames(old: Profile, new: Profile) -> list[float]:
     openings = [
         next((at for at, term in enumerate(one.order) if term in shared), 8) for one in (a, b)
     ]
-    covered = max(
-        old.weigh(shared) / (side.weigh(side.reading.subject & side.reading.lead) or 1)
-        for side in (old, new)
-    )
+    covered = old.weigh(shared) / min(old.totals[-1], new.totals[-1])
     differs = rivals(a, b) or bool(a.values and b.values and changed_dimensions(a, b))
     return [
         *(1 / (1 + at) for at in openings),
@@ -162,7 +174,14 @@ def rivals(a: Reading, b: Reading) -> bool:
 
 
 def _tools(a: Reading, b: Reading) -> list[float]:
-    return [rivals(a, b), not a.choices.isdisjoint(b.choices), not a.jobs.isdisjoint(b.jobs)]
+    return [
+        rivals(a, b),
+        not a.choices.isdisjoint(b.choices),
+        not a.jobs.isdisjoint(b.jobs),
+        bool(a.proper - b.terms and b.proper - a.terms),
+        not a.proper.isdisjoint(b.terms) or not b.proper.isdisjoint(a.terms),
+        bool(a.proper) and a.proper <= b.rejected,
+    ]
 
 
 def changed_dimensions(a: Reading, b: Reading) -> set[str]:
@@ -187,6 +206,10 @@ def _numbers(a: Reading, b: Reading) -> list[float]:
     changed = changed_dimensions(a, b) if a.values and b.values else set()
     return [
         not a.values.isdisjoint(b.values),
+        bool(a.values) and a.values == b.values,
+        bool(a.values - b.values and b.values - a.values),
+        # "90 seconds" and "back to 90"
+        not {value.amount for value in a.values}.isdisjoint(value.amount for value in b.values),
         "" in changed,
         _closeness(a, b) if changed else 0,
         bool(changed - {""}),
@@ -196,13 +219,10 @@ def _numbers(a: Reading, b: Reading) -> list[float]:
     ]
 
 
-def _setting(older: Claim, newer: Claim) -> list[float]:
-    together = bool(older.session) and older.session == newer.session
+def _voices(older: Claim, newer: Claim) -> list[float]:
     return [
-        together,
-        together and older.source == newer.source,
-        older.authority == kinds.ASSISTANT,
-        newer.authority == kinds.ASSISTANT,
+        older.authority in _ASSISTANTS_WORDS,
+        newer.authority in _ASSISTANTS_WORDS,
         *(older.type == name for name in _TYPES),
         *(newer.type == name for name in _TYPES),
     ]

@@ -27,7 +27,7 @@ _UNITS = {
         ("size", 2**30, "gb gib gi gig gigabyte"),
         ("size", 2**40, "tb"),
         ("percent", 1, "% percent"),
-        ("money", 1, "dollar usd euro eur pound gbp 元 円 块"),
+        ("money", 1, "dollar usd euro eur pound gbp buck quid 元 円 块"),
         ("money", 0.01, "cent pence"),
         ("pixels", 1, "px pixel"),
         ("rate", 1, "hz fps"),
@@ -35,7 +35,7 @@ _UNITS = {
         ("", 1000, "k thousand"),
         ("", 10_000, "万"),
         ("", 1_000_000, "million"),
-        ("", 1, "x 次 回 件 条 个"),
+        ("", 1, "x 次 回 件 条 个 個 人 本 位 张"),
     )
     for name in names.split()
 }
@@ -45,6 +45,8 @@ _NAMED |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, 
 _NAMED |= {"ninety": 90, "hundred": 100, "twice": 2, "a dozen": 12}
 _NAMED |= {name: at for at, name in enumerate("一二三四五六七八九十", 1)} | {"两": 2, "半": 0.5}
 _ARTICLES: dict[str, float] = {"half an": 0.5, "half a": 0.5, "an": 1, "a": 1, "every": 1}
+
+_RATE_REACH = 16  # characters
 
 _UNIT = "|".join(sorted(_UNITS, key=lambda name: -len(name)))
 _PERIOD = "second|minute|hour|day|week|fortnight|month|year"
@@ -62,7 +64,18 @@ QUANTITY = re.compile(
 )
 
 
-def quantity(match: re.Match[str]) -> Quantity:
+def quantities_in(text: str) -> frozenset[Quantity]:
+    found, previous_end = set(), -_RATE_REACH
+    for match in QUANTITY.finditer(text):
+        value = _quantity(match)
+        # In "50 requests a minute" the minute is no duration.
+        is_rate = match["number"] in ("a", "an") and match.start() - previous_end < _RATE_REACH
+        found.add(value._replace(dimension="per") if is_rate else value)
+        previous_end = match.end()
+    return frozenset(found)
+
+
+def _quantity(match: re.Match[str]) -> Quantity:
     if match["hour"]:
         hour = int(match["hour"]) % 12 + 12 if match["pm"] or match["late"] else int(match["hour"])
         return Quantity("clock", f"{hour}:{match['minute'] or '00'}")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memlora import kinds
 from memlora.extraction.facts import Claim
-from memlora.extraction.lexicon import CHOICES
-from memlora.extraction.pair_features import Profile, changed_dimensions, is_negative, rivals
+from memlora.extraction.lexicon import CHOICES, JOBS, concepts
+from memlora.extraction.pair_features import Profile, is_negative, rivals
 from memlora.extraction.reading import LIGHT, Reading
 from memlora.words import words
 
@@ -32,26 +32,34 @@ class Thresholds:
 
 NEVER = -30.0
 CERTAIN = 6.0
+DOUBTFUL = -0.7  # between the thresholds of review and replacement
 UNRELATED = Odds(NEVER, NEVER)
 _SPECIFIC = 0.5  # the least rarity that lets "forget X" go by its words alone
+_CHANGING = frozenset(("change", "contrast", "now"))
+_POINTERS = frozenset(
+    concepts(
+        """choice disregard earlier idea incorrect memory mistake note outdated part previous
+        requirement scrap scratch tell told true 决定 那个 那条 忘掉 忘了 不对"""
+    )
+)
 _OPPOSITES = (("before", "after"), ("on", "off"), ("in", "out"), ("up", "down"), ("to", "from"))
 
 
 def certain_odds(older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds | None:
     """Return the odds of a pair that needs no model."""
+    a, b = old.reading, new.reading
     if older.type == kinds.RETRACTION:
         return UNRELATED
     if newer.type == kinds.RETRACTION:
         return _retraction_odds(older, old, new)
-    if _plain(older.text) == _plain(newer.text):
+    if a.order == b.order and _plain(older.text) == _plain(newer.text):
         return Odds(CERTAIN, NEVER)
+    if _named_apart(a, b) and b.cues.isdisjoint(_CHANGING):
+        return UNRELATED
     same_message = older.source and older.source == newer.source
     if old.key and old.key == new.key and not same_message:
-        a, b = old.reading, new.reading
-        if (a.values != b.values or rivals(a, b)) and kinds.DEAD_END not in (
-            older.type,
-            newer.type,
-        ):
+        differs = a.values != b.values or rivals(a, b)
+        if differs and kinds.DEAD_END not in (older.type, newer.type):
             return Odds(NEVER, CERTAIN)
     return None
 
@@ -61,7 +69,11 @@ def _plain(text: str) -> list[str]:
 
 
 def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
-    named = new.reading.terms - LIGHT
+    named = new.reading.terms - LIGHT - _POINTERS
+    # "The Redis cache decision" names one that speaks only of Redis, which is a cache.
+    if not named.isdisjoint(old.reading.choices):
+        roles = named - CHOICES - old.reading.terms
+        named -= {role for role in roles if not old.reading.jobs.isdisjoint(JOBS.get(role, ()))}
     if not named <= old.reading.terms or new.weigh(named) < _SPECIFIC * named.isdisjoint(CHOICES):
         return None if named else UNRELATED
     if named <= old.reading.asserted and older.type != kinds.DEAD_END:
@@ -72,26 +84,39 @@ def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
 
 def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds:
     """Overrule a model where its error would hide a fact."""
-    a, b = old.reading, new.reading
-    if _numbered_apart(a, b) and not b.cues & {"change", "contrast", "now"}:
-        return UNRELATED
+    if _scoped_apart(old.reading, new.reading):
+        return Odds(NEVER, min(odds.replaces, DOUBTFUL))
     return odds._replace(restates=NEVER) if _says_otherwise(older, newer, old, new) else odds
 
 
-def _numbered_apart(a: Reading, b: Reading) -> bool:
-    """Whether one speaks of, say, shard 1 and the other of shard 3."""
+def _named_apart(a: Reading, b: Reading) -> bool:
+    """Whether one speaks of shard 1 and the other of shard 3, or `queue_a` and `queue_b`."""
+    if a.labels and b.labels:
+        ours, theirs = (
+            {label.rstrip("0123456789") for label in one.labels - other.labels}
+            for one, other in ((a, b), (b, a))
+        )
+        if not ours.isdisjoint(theirs):
+            return True
+    return bool(a.names - b.names and b.names - a.names) and a.terms == b.terms
+
+
+def _scoped_apart(a: Reading, b: Reading) -> bool:
+    """Whether both say a like thing, but one "for billing" and the other "for orders"."""
     ours, theirs = (
-        {label.rstrip("0123456789") for label in one.labels - other.labels}
-        for one, other in ((a, b), (b, a))
+        (one.scope & one.subject) - one.proper - other.terms for one, other in ((a, b), (b, a))
     )
-    return not ours.isdisjoint(theirs)
+    if not ours or not theirs:
+        return False
+    otherwise_alike = (a.subject ^ b.subject) - a.proper - b.proper <= ours | theirs
+    return otherwise_alike
 
 
 def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> bool:
     a, b = old.reading, new.reading
-    if newer.type == kinds.RETRACTION or rivals(a, b) or changed_dimensions(a, b):
+    if newer.type == kinds.RETRACTION or rivals(a, b):
         return True
-    if a.values and b.values and a.values.isdisjoint(b.values):
+    if a.values - b.values and b.values - a.values:
         return True
     if a.values & b.former_values or _reverses(a, b) or _reverses(b, a):
         return True

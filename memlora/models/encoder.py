@@ -63,22 +63,23 @@ class Encoder:
             options.add_initializer(name, value)
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._tokenize = Tokenizer(models, int(delta.get("max_tokens", MAX_TOKENS)))
-        self._head = {name: delta[name] for name in ("head", "bias") if name in delta}
+        # What the delta holds besides changes to the matrices, such as a head.
+        self.extras = {name: delta[name] for name in delta if not name.startswith("onnx::")}
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Return a unit vector for each text."""
-        vectors = self._pooled(texts)[:, :DIMENSIONS]
+        vectors = self.pooled(texts)[:, :DIMENSIONS]
         unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return unit
 
     def logits(self, inputs: Sequence[Input]) -> Floats:
         """Return the delta's class scores for each text, or pair of texts."""
-        scores = np.zeros((len(inputs), len(self._head["bias"])), np.float32)
-        for row, pooled in zip(scores, self._pooled(inputs), strict=True):
-            row[:] = self._head["head"] @ pooled + self._head["bias"]
+        scores = np.zeros((len(inputs), len(self.extras["bias"])), np.float32)
+        for row, pooled in zip(scores, self.pooled(inputs), strict=True):
+            row[:] = self.extras["head"] @ pooled + self.extras["bias"]
         return scores
 
-    def _pooled(self, inputs: Sequence[Input]) -> Floats:
+    def pooled(self, inputs: Sequence[Input]) -> Floats:
         """Return the mean state of each segment, side by side; zeros for an absent second one."""
         pooled = np.zeros((len(inputs), 2, DIMENSIONS), np.float32)
         for row, text in zip(pooled, inputs, strict=True):

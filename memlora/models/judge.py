@@ -1,60 +1,93 @@
 """Decides how a newer statement bears on older ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from memlora import kinds
 from memlora.extraction.facts import Claim, Judge
-from memlora.extraction.pair_features import pair_features
+from memlora.extraction.pair_features import Profile
 from memlora.extraction.verdicts import Odds, Thresholds, certain_odds, contest, within_reason
-from memlora.models.pair_network import PairNetwork
+from memlora.models.encoder import load_encoder
+from memlora.models.pair_encoder import PairEncoder, SecondOpinion, is_readable
+from memlora.models.pair_network import Vocabulary, Weights, forward
+from memlora.models.shortlist import Shortlist, Studied
 
-WEIGHTS = Path(__file__).parent / "weights"
-NETWORK = "pairs.npz"
+NETWORK = Path(__file__).with_name("weights") / "pairs.npz"
+DELTA = NETWORK.with_name("pair_encoder.npz")
 LIMITS = Thresholds(
-    restates=0.0, replaces=-0.1, conflicts=-0.8, behind_replacement=0.8, behind_restatement=3.0
+    restates=0.0, replaces=-0.1, conflicts=-0.8, behind_replacement=1.5, behind_restatement=5.0
 )
 # Below this no threshold is within reach, so the pair needs no closer look.
 _HOPELESS = -3.0
 
-Pair = tuple[Claim, Claim]  # the older, then the newer
-
-
-class Refiner(Protocol):
-    def refine(self, pairs: Sequence[Pair], odds: NDArray[np.float64]) -> NDArray[np.float64]: ...
-
 
 class PairJudge:
-    def __init__(self, network: PairNetwork, refiner: Refiner | None = None) -> None:
-        self._network = network
-        self._refiner = refiner
+    def __init__(self, weights: Weights, encoder: PairEncoder | None = None) -> None:
+        self._weights, self._encoder = weights, encoder
+        self._study = Vocabulary(weights).study
 
     def relate(self, claim: Claim, others: Sequence[Claim]) -> list[str]:
-        odds = self.weigh([(claim, o) if claim.at < o.at else (o, claim) for o in others])
-        earlier = [each for other, each in zip(others, odds, strict=True) if other.at <= claim.at]
-        on_earlier = iter(contest(earlier, LIMITS))
-        return [
-            next(on_earlier) if other.at <= claim.at else contest([each], LIMITS)[0]
-            for other, each in zip(others, odds, strict=True)
-        ]
+        subject, studied = self._study(claim), list(map(self._study, others))
+        in_order = sorted(range(len(others)), key=lambda at: others[at].at)
+        earlier = [at for at in in_order if others[at].at <= claim.at]
+        later = in_order[len(earlier) :]
+        on_earlier = self._verdicts(subject, [studied[at] for at in earlier])
+        on_later = self._verdicts_of_later(subject, [studied[at] for at in later])
+        found = {earlier[place]: verdict for place, verdict in on_earlier.items()}
+        found |= {later[place]: verdict for place, verdict in on_later.items()}
+        return [found.get(at, kinds.UNRELATED) for at in range(len(others))]
 
-    def weigh(self, pairs: Sequence[Pair]) -> list[Odds]:
-        profile = self._network.profile
-        cases = [(older, newer, profile(older.text), profile(newer.text)) for older, newer in pairs]
-        found = {at: odds for at, case in enumerate(cases) if (odds := certain_odds(*case))}
-        if unsure := [at for at in range(len(cases)) if at not in found]:
-            scores = self._network.odds([pair_features(*cases[at]) for at in unsure])
-            if self._refiner:
-                scores = self._refiner.refine([pairs[at] for at in unsure], scores)
+    def _verdicts_of_later(self, older: Studied, newers: Sequence[Studied]) -> dict[int, str]:
+        if not newers:
+            return {}
+        shortlist = Shortlist(older, newers)
+        places = {at for at, newer in enumerate(newers) if newer.claim.type == kinds.RETRACTION}
+        places.update(shortlist.places)
+        if opinion := self._opinion(shortlist):
+            places.update(opinion.places)
+        return {at: self._verdicts(newers[at], [older]).get(0, kinds.UNRELATED) for at in places}
+
+    def _verdicts(self, newer: Studied, olders: Sequence[Studied]) -> dict[int, str]:
+        odds = self._weigh(Shortlist(newer, olders)) if olders else {}
+        return dict(zip(odds, contest(list(odds.values()), LIMITS), strict=True))
+
+    def _weigh(self, shortlist: Shortlist) -> dict[int, Odds]:
+        new = shortlist.newer
+
+        def case(place: int) -> tuple[Claim, Claim, Profile, Profile]:
+            old = shortlist.olders[place]
+            return old.claim, new.claim, old.profile, new.profile
+
+        def certain(places: Iterable[int]) -> dict[int, Odds]:
+            return {at: odds for at in places if (odds := certain_odds(*case(at)))}
+
+        # "Forget Redis" is meant for every statement of it, however many there are.
+        is_retraction = new.claim.type == kinds.RETRACTION
+        found = certain(range(len(shortlist.olders)) if is_retraction else shortlist.places)
+        if shortlist.places and found.keys() >= set(shortlist.places):
+            return found
+        opinion = self._opinion(shortlist)
+        added = opinion.places if opinion else []
+        found |= certain(added)
+        if unsure := sorted({*shortlist.places, *added} - found.keys()):
+            scores = forward(self._weights, shortlist.features(unsure))
+            scores = opinion.refine(unsure, scores) if opinion else scores
             # Rounding hides the last bits, which vary with the batch and the processor.
             for at, row in zip(unsure, scores.round(3).tolist(), strict=True):
-                odds = Odds(*row)
-                found[at] = within_reason(odds, *cases[at]) if max(odds) > _HOPELESS else odds
-        return [found[at] for at in range(len(cases))]
+                if max(row) > _HOPELESS:
+                    found[at] = within_reason(Odds(*row), *case(at))
+        return found
+
+    def _opinion(self, shortlist: Shortlist) -> SecondOpinion | None:
+        if self._encoder and is_readable(shortlist.newer.claim.text):
+            return SecondOpinion(self._encoder, shortlist)
+        return None
 
 
 def load_judge(models: Path | None) -> Judge:
-    return PairJudge(PairNetwork(dict(np.load(WEIGHTS / NETWORK))))
+    """Return the judge, with the encoder if `models` holds it intact."""
+    encoder = load_encoder(models, DELTA) if DELTA.exists() else None
+    refiner = PairEncoder(encoder, encoder.extras) if encoder else None
+    return PairJudge(dict(np.load(NETWORK)), refiner)

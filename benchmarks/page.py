@@ -1,18 +1,16 @@
-"""Speed of `memlora ui` and of a purge in a large store: `python -m benchmarks.page`."""
+"""Speed of `memlora ui` in a large store and a small one: `python -m benchmarks.page`."""
 
-import contextlib
 import json
 import os
 import random
 import subprocess
-from collections import defaultdict
-from collections.abc import Iterator
-from statistics import median
 from urllib.request import urlopen
+
+import psutil
 
 from benchmarks import transcripts
 from benchmarks.harness import Project, new_project, program
-from benchmarks.speed import TEMPLATES, timed
+from benchmarks.speed import TEMPLATES
 from memlora import clock, kinds
 from memlora.conversation import Message
 from memlora.project import require_project
@@ -21,7 +19,7 @@ from memlora.store.database import Store
 from memlora.tasks import drafts
 
 SMALL, LARGE = 100, 10_000
-ROUNDS = 9
+ROUNDS = 20
 CONFLICT_EVERY = 50
 WORDS_OF_TALK = 60
 dice = random.Random(0)
@@ -48,12 +46,13 @@ def fill(project: Project, count: int) -> drafts.Draft:
     return draft
 
 
-@contextlib.contextmanager
-def served(project: Project, last: drafts.Draft) -> Iterator[dict[str, str]]:
-    """Run the page, and yield the address of each of its views."""
+def cpu_ms_of_views(memories: int) -> dict[str, float]:
+    """Return the server's mean CPU time for each view, once it is warm."""
     command = [program(), "ui", "--no-open"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command, cwd=project.root, env=project.env, text=True, **pipes) as server:
+    with new_project() as project:
+        last = fill(project, memories)
+        server = psutil.Popen(command, cwd=project.root, env=project.env, text=True, **pipes)
         root, token = server.stdout.readline().strip().split("?")
         paths = {
             "list": "?",
@@ -61,37 +60,23 @@ def served(project: Project, last: drafts.Draft) -> Iterator[dict[str, str]]:
             "timeline": f"memory/{last.id}?",
             **{name: f"{name}?" for name in ("review", "block", "activity")},
         }
-        try:
-            yield {name: root + path + token for name, path in paths.items()}
-        finally:
-            server.kill()
+        return {name: cpu_ms(server, root + path + token) for name, path in paths.items()}
 
 
-def load(address: str) -> None:
-    with urlopen(address) as response:
-        response.read()
-
-
-def main() -> None:
-    times = defaultdict(list)
-    with new_project() as small, new_project() as large:
-        last = fill(large, LARGE)
-        with served(small, fill(small, SMALL)) as few, served(large, last) as many:
-            for name in list(many) * ROUNDS:
-                times[name, SMALL].append(timed(load, few[name]))
-                times[name, LARGE].append(timed(load, many[name]))
-        replay = timed(large.run, "replay")
-        purge = timed(large.run, "forget", last.id, "--purge")
-    pages = {
-        name: {
-            "ms": round(1000 * median(times[name, LARGE])),
-            "over_small": round(median(times[name, LARGE]) / median(times[name, SMALL]), 1),
-        }
-        for name in many
-    }
-    purging = {"seconds": round(purge, 1), "over_replay": round(purge / replay, 1)}
-    print(json.dumps({"memories": LARGE, "pages": pages, "purge": purging}, indent=2))
+def cpu_ms(server: psutil.Process, address: str) -> float:
+    spent = []
+    for _ in range(1 + ROUNDS):
+        with urlopen(address) as response:
+            response.read()
+        used = server.cpu_times()
+        spent.append(used.user + used.system)
+    return 1000 * (spent[-1] - spent[0]) / ROUNDS
 
 
 if __name__ == "__main__":
-    main()
+    small, large = cpu_ms_of_views(SMALL), cpu_ms_of_views(LARGE)
+    views = {
+        name: {"cpu_ms": round(large[name]), "over_small": round(large[name] / small[name], 1)}
+        for name in large
+    }
+    print(json.dumps({"memories": LARGE, "views": views}))

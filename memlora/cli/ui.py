@@ -1,5 +1,7 @@
 """`memlora ui`."""
 
+import threading
+
 import click
 
 from memlora.cli.output import echo
@@ -22,5 +24,6 @@ def ui(port: int, no_open: bool) -> None:
     echo(server.address)
     echo("Press Ctrl-C to stop.", err=True)
     if not no_open:
-        click.launch(server.address)
+        # A browser that runs in the terminal returns only when it is closed.
+        threading.Thread(target=click.launch, args=(server.address,), daemon=True).start()
     server.run()

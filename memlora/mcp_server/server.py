@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from memlora.errors import MemloraError
-from memlora.ignored import ignore_session
+from memlora.ignored import ignore_session, is_switched_off
 from memlora.mcp_server import catching_up
 from memlora.mcp_server.tools import Tools
 from memlora.project import find_project
@@ -59,7 +59,7 @@ class Server(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        if _is_switched_off():
+        if is_switched_off():
             self._ignore_codex_session(context)
             raise ToolError("MEMLORA_DISABLE switches memlora off in this session. Go on without.")
         try:
@@ -84,10 +84,6 @@ class Server(MCPServer[None]):
 def serve(path: str | None) -> None:
     """Serve until the client hangs up. Outside a project it still starts, and its tools say why."""
     folder = os.path.abspath(path or os.getcwd())
-    if not _is_switched_off():
+    if not is_switched_off():
         threading.Thread(target=catching_up.watch, args=(folder,), daemon=True).start()
     Server(folder).run("stdio")
-
-
-def _is_switched_off() -> bool:
-    return os.environ.get("MEMLORA_DISABLE", "").lower() not in ("", "0", "false", "no")

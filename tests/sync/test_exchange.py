@@ -146,15 +146,19 @@ def test_restored_or_reset_store_gets_back_what_it_had_sent(clone):
     assert laptop.texts() == ["Set port to 80", "Set timeout to 5"]
 
 
-def test_log_deleted_from_the_remote_is_sent_again(clone, remote):
+def test_log_deleted_from_the_remote_is_sent_again_without_what_was_purged(clone, remote):
     laptop = clone()
     laptop.remember("Set port to 80")
+    secret = laptop.remember("Set host to hushhush")
     sync_all(laptop)
-    git(remote, "update-ref", "-d", f"refs/memlora/logs/{laptop.store.device}")
+    purge_memory(laptop.store, secret)
+    log = f"refs/memlora/logs/{laptop.store.device}"
+    git(laptop.project.root, "push", "origin", "--delete", log)
 
     laptop.sync()
 
     assert "Set port to 80" in everything_on(remote)
+    assert "hushhush" not in everything_on(remote)
 
 
 def test_what_was_said_before_git_knew_you_leaves_as_yours(clone):

@@ -16,7 +16,7 @@ _WORDS_IN_RESULTS = re.compile(rb'"(?:(?:answers|plan|text)"\s*:|is_error"\s*:\s
 _MAX_PENDING = 64
 
 
-@dataclass(slots=True)
+@dataclass
 class ClaudeState:
     at: int
     edits: dict[str, str] = field(default_factory=dict)  # paths, by the call awaiting its result

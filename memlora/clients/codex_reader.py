@@ -33,7 +33,7 @@ _PLAN_APPROVAL = "Implement the plan."
 _SHORTEST_GLOBAL_ID = 16  # shorter ones, such as `item-3`, only count within their thread
 
 
-@dataclass(slots=True)
+@dataclass
 class CodexState:
     at: int
     origin: str = ""  # the thread whose history this one began with; its own id unless forked

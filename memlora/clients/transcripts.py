@@ -2,8 +2,8 @@
 
 import codecs
 from collections.abc import Iterator
-from copy import deepcopy
-from dataclasses import asdict, dataclass, field, replace
+from copy import copy, deepcopy
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -28,7 +28,7 @@ class Transcript:
     cwd: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Cursor:
     """Where reading stopped. It is stored as JSON, and holds nothing that anyone said."""
 
@@ -79,7 +79,8 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[Step]:
     reader = make_reader(transcript.id, deepcopy(state), lines.record_at)
 
     def step(items: list[Message | FileEdit], skipped: int) -> Step:
-        return Step(items, Cursor(lines.offset, lines.fingerprint, asdict(reader.state)), skipped)
+        so_far = {name: copy(value) for name, value in vars(reader.state).items()}
+        return Step(items, Cursor(lines.offset, lines.fingerprint, so_far), skipped)
 
     skipped, last_step = 0, lines.offset
     for line in lines:

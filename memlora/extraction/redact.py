@@ -137,7 +137,7 @@ def redact(text: str) -> str:
 def _without_secrets(text: str) -> str:
     lowered = text.lower()
     for rule in _RULES:
-        if any(cue in lowered for cue in rule.cues):
+        if any(map(lowered.__contains__, rule.cues)):
             text = rule.pattern.sub(rule.replace, text)
     return text
 

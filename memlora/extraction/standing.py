@@ -81,7 +81,10 @@ class Standing:
         home.last = home.touched = new.moment
         if home.status == kinds.CURRENT or new.type == kinds.RETRACTION:
             for memory in self._overturned(relations):
-                if memory is not home and _may_retire(new, memory):
+                # An assistant that restates what a person has since said does not speak alone.
+                said = home.wording
+                backed = said.moment > memory.wording.moment and _may_retire(said, memory)
+                if memory is not home and (backed or _may_retire(new, memory)):
                     _retire(memory, home)
         for memory in (*relations, *self._successors(relations), *filter(None, [corrected])):
             memory.touched = new.moment

@@ -45,6 +45,8 @@ def _ask_for_a_sweep(call: Call) -> None:
         call.store.execute("BEGIN IMMEDIATE")
         call.store.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", (call.project.root,))
         jobs.enqueue(call.store, jobs.SWEEP, priority=jobs.LIVE)
+        # A pull or a checkout since the last session changes code that no hook saw.
+        jobs.enqueue(call.store, jobs.INDEX, call.project.root, jobs.BULK)
     ensure_worker(call.project)
 
 

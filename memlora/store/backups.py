@@ -6,7 +6,6 @@ It is one JSON event a line, appended after every change, so damage costs only t
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 
 from memlora import clock
@@ -39,7 +38,7 @@ def top_up(store: Store) -> None:
     with current.open("ab") as file:
         for row in store.db.execute("SELECT * FROM events WHERE seq > ? ORDER BY seq", (done,)):
             # The newline comes first, to end a line that a kill or a full disk tore.
-            file.write(b"\n" + json.dumps(asdict(Event.from_row(row))).encode())
+            file.write(b"\n" + json.dumps(vars(Event.from_row(row))).encode())
             done = row["seq"]
         file.flush()
         os.fsync(file.fileno())

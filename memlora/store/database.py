@@ -6,7 +6,6 @@ import os
 import sqlite3
 import uuid
 from collections.abc import Iterator
-from dataclasses import fields
 from typing import Any, Self
 
 import peewee
@@ -111,8 +110,7 @@ class Store:
             """INSERT OR IGNORE INTO events
             (id, kind, subject, device, author, clock, at, data, text, digest)
             VALUES (:id, :kind, :subject, :device, :author, :clock, :at, :data, :text, :digest)""",
-            {field.name: getattr(event, field.name) for field in fields(event)}
-            | {"data": json.dumps(event.data, sort_keys=True)},
+            vars(event) | {"data": json.dumps(event.data, sort_keys=True)},
         )
         if added.rowcount:
             self.projector.take(event)

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -38,6 +38,7 @@ class _Capture:
         self._cursor = Cursor(**json.loads(row["position"])) if row else Cursor()
         self._skipped = row["skipped"] if row else 0
         self._history = evidence.history_through(self._db, row["last_message"] if row else None)
+        self._unwanted: dict[str, bool] = {}
         self._unstored: dict[str, Message] = {}
         self._writes: list[Callable[[], object]] = []
         self._drafts: list[drafts.Draft] = []
@@ -57,7 +58,9 @@ class _Capture:
         self._commit(last=True)
 
     def _take(self, item: Message | FileEdit) -> None:
-        if self._is_unwanted(item.session):
+        if item.session not in self._unwanted:
+            self._unwanted[item.session] = self._is_unwanted(item.session)
+        if self._unwanted[item.session]:
             return
         if isinstance(item, FileEdit):
             self._writes.append(partial(evidence.add_edit, self._db, item, self._history))
@@ -96,7 +99,7 @@ class _Capture:
             for draft in self._drafts:
                 drafts.record(self._store, draft)
             self._save_cursor()
-        self._unstored, self._writes, self._drafts = {}, [], []
+        self._unwanted, self._unstored, self._writes, self._drafts = {}, {}, [], []
 
     def _save_cursor(self) -> None:
         self._db.execute(
@@ -106,7 +109,7 @@ class _Capture:
             (
                 self._transcript.id,
                 self._job.argument,
-                json.dumps(asdict(self._cursor)),
+                json.dumps(vars(self._cursor)),
                 self._history[-1].id if self._history else None,
                 self._skipped,
             ),

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from typing import Literal
 from zlib import crc32
 
 from memlora import kinds
@@ -14,13 +16,18 @@ from memlora.extraction.selection import prompt_of, read
 from memlora.extraction.split import Sentence, split
 from training.dialogues import Dialogue, load_dialogues
 from training.real import Excerpt, read_excerpts
+from training.sentence_frames import framed_dialogues
 from training.sentence_measure import Answers, overlaps
+
+Origin = Literal["real", "written", "framed"]
 
 FOLDS = 4
 EITHER, PROPOSAL, REPLY = "either", "proposal", "reply"
 _WRITTEN_KINDS = {
     **dict(zip("DHSX", kinds.TYPES, strict=True)),
-    **{"P": PROPOSAL, "Y": REPLY, "R": REPLY},
+    "P": PROPOSAL,
+    "Y": REPLY,
+    "R": REPLY,
 }
 
 
@@ -40,11 +47,15 @@ class Mark:
 
 @dataclass(frozen=True)
 class Conversation:
-    real: bool
+    origin: Origin
     fold: int  # all of a project's conversations share one
     messages: list[Message]
     marks: list[list[Mark]]  # for each message
     answers: Answers
+
+    @property
+    def real(self) -> bool:
+        return self.origin == "real"
 
 
 @dataclass(frozen=True)
@@ -65,7 +76,19 @@ def load_conversations(data: Path) -> list[Conversation]:
     projects = [excerpt.project for excerpt in excerpts]
     by_size = sorted(set(projects), key=lambda project: (-projects.count(project), project))
     real = [_real(excerpt, by_size.index(excerpt.project) % FOLDS) for excerpt in excerpts]
-    return real + [session for dialogue in load_dialogues() for session in _written(dialogue)]
+    written = [each for dialogue in load_dialogues() for each in _written(dialogue, "written")]
+    frames = framed_dialogues(_closings(real + written))
+    return real + written + [each for dialogue in frames for each in _written(dialogue, "framed")]
+
+
+def _closings(conversations: Sequence[Conversation]) -> list[str]:
+    """Return the assistant's last sentence before each of the user's messages."""
+    return [
+        closing
+        for conversation in conversations
+        for before, message in pairwise(conversation.messages)
+        if message.role == "user" and (closing := prompt_of(message, [before]))
+    ]
 
 
 def _real(excerpt: Excerpt, fold: int) -> Conversation:
@@ -85,10 +108,10 @@ def _real(excerpt: Excerpt, fold: int) -> Conversation:
         ]
         for message in excerpt.messages
     ]
-    return Conversation(True, fold, excerpt.messages, marks, Answers(facts, optional))
+    return Conversation("real", fold, excerpt.messages, marks, Answers(facts, optional))
 
 
-def _written(dialogue: Dialogue) -> Iterator[Conversation]:
+def _written(dialogue: Dialogue, origin: Origin) -> Iterator[Conversation]:
     fold = crc32(dialogue.project.encode()) % FOLDS
     for session in dialogue.sessions:
         facts: dict[tuple[str, str], tuple[str, list[str]]] = {}
@@ -104,7 +127,7 @@ def _written(dialogue: Dialogue) -> Iterator[Conversation]:
             for turn in session
         ]
         messages = [turn.message for turn in session]
-        yield Conversation(False, fold, messages, marks, Answers(list(facts.values()), []))
+        yield Conversation(origin, fold, messages, marks, Answers(list(facts.values()), []))
 
 
 def examples(
@@ -114,6 +137,8 @@ def examples(
     for conversation in conversations:
         messages = conversation.messages
         for number, (message, marks) in enumerate(zip(messages, conversation.marks, strict=True)):
+            if conversation.origin == "framed" and message.role == "assistant":
+                continue  # It is only there as a prompt, and has no labels.
             passage = read(message, prompt_of(message, messages[:number]), is_cut)
             accepted = passage.role == "assistant" and _is_accepted(conversation, number)
             for at, sentence in enumerate(passage.sentences):

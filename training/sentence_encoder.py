@@ -16,6 +16,10 @@ from training.sentence_data import EITHER, PROPOSAL, Example
 RANK = 16
 MAX_TOKENS = 64
 EPOCHS = 3
+# The first round leaves this fold out, so that thresholds can be chosen on it.
+LEFT_OUT = 3
+# How much of the rest the second round repeats, so as not to unlearn it.
+REHEARSAL = 0.3
 BATCH_SIZE = 24
 TYPE_LOSS = 0.25
 # Rules and dead ends are rare, and the costliest to mistake.
@@ -27,7 +31,32 @@ def untrained(models: Path) -> Classifier:
     return Classifier(models, TYPES.stop, rank=RANK, max_tokens=MAX_TOKENS)
 
 
-def draw(rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generator) -> list[int]:
+def first_round(
+    model: Classifier, rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generator
+) -> None:
+    epochs = [
+        [at for at in _draw(rows, lexical, random) if not _is_saved_for_later(rows[at])]
+        for _ in range(EPOCHS)
+    ]
+    _fit(model, rows, epochs, rate=1e-3)
+
+
+def second_round(
+    model: Classifier, rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generator
+) -> None:
+    epoch = [
+        at
+        for at in _draw(rows, lexical, random)
+        if _is_saved_for_later(rows[at]) or random.random() < REHEARSAL
+    ]
+    _fit(model, rows, [epoch], rate=6e-4)
+
+
+def _is_saved_for_later(row: Example) -> bool:
+    return row.conversation.fold == LEFT_OUT or row.conversation.origin == "framed"
+
+
+def _draw(rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generator) -> list[int]:
     """Return one epoch: the facts, and noise in proportion to how much it looks like a fact."""
     chances = np.array([_chance(row, odds) for row, odds in zip(rows, lexical, strict=True)])
     return np.flatnonzero(random.random(len(rows)) < chances).tolist()
@@ -36,6 +65,8 @@ def draw(rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generat
 def _chance(row: Example, lexical: float) -> float:
     if not is_readable(row.passage.sentences[row.at].text):
         return 0.0
+    if row.conversation.origin == "framed":
+        return 0.5
     if not row.conversation.real:
         return 0.9 if row.kind in (PROPOSAL, kinds.DEAD_END) else 0.5
     if row.is_fact:
@@ -44,7 +75,7 @@ def _chance(row: Example, lexical: float) -> float:
     return 0.2 if row.kind == EITHER else boost * (0.02 + 0.75 / (1 + np.exp(-lexical - 0.7)))
 
 
-def fit(
+def _fit(
     model: Classifier, rows: Sequence[Example], epochs: Sequence[Sequence[int]], rate: float
 ) -> None:
     keep = torch.tensor([OPTIONAL_TARGET if r.kind == EITHER else float(r.is_fact) for r in rows])

@@ -28,7 +28,8 @@ WORKING_SLACK, PLAIN_SLACK, TYPE_SLACK, GATE_SLACK, JOINT_SLACK = 1.0, 3.0, 3.0,
 OPTIONAL_WEIGHT = 0.3
 # What a sentence counts for with the expert of the other register.
 WRITTEN_WEIGHTS = {"user": 0.4, "assistant": 0.2}
-REAL_WEIGHT = 0.05
+REAL_WEIGHTS = {"user": 0.2, "assistant": 0.05}
+FRAMED_WEIGHT = 0.8
 RARITY_POWER = 0.8
 
 Regression = tuple[np.ndarray, float]  # weights and bias
@@ -50,7 +51,9 @@ def save(classifier: LexicalClassifier, path: Path) -> None:
 
 def _joint_table(conversations: Sequence[Conversation]) -> Table:
     found, cuts = zip(*labelled_joints(conversations), strict=True)
-    weights, bias = _fit(_matrix(list(map(joint_bags, found))), np.array(cuts), np.ones(len(cuts)), JOINT_SLACK)
+    weights, bias = _fit(
+        _matrix(list(map(joint_bags, found))), np.array(cuts), np.ones(len(cuts)), JOINT_SLACK
+    )
     return _quantized(weights[:, None], np.array([bias - CUT_THRESHOLD]))
 
 
@@ -64,11 +67,14 @@ def _design(rows: Sequence[Example]) -> sparse.csr_array:
 def _role_tables(rows: Sequence[Example], design: sparse.csr_array) -> dict[str, Table]:
     written = np.array([not row.conversation.real for row in rows])
     working = np.where(written, [WRITTEN_WEIGHTS[row.passage.role] for row in rows], 1.0)
-    plain = np.where(written, 1.0, REAL_WEIGHT)
+    plain = np.where(written, 1.0, [REAL_WEIGHTS[row.passage.role] for row in rows])
+    # A framed sentence could be said in either register.
+    framed = np.array([row.conversation.origin == "framed" for row in rows])
+    working[framed] = plain[framed] = FRAMED_WEIGHT
     heads = [
         *_expert(rows, design, working, WORKING_SLACK),
         *_expert(rows, design, plain, PLAIN_SLACK),
-        _fit(design, written, np.where(written, 2.0, 1.0), GATE_SLACK),
+        _fit(design, written, np.where(written, 2.0, 1.0) * ~framed, GATE_SLACK),
     ]
     shared, *own = np.stack([weights for weights, _ in heads], axis=1).reshape(3, BUCKETS, -1)
     biases = np.array([bias for _, bias in heads])
@@ -89,7 +95,7 @@ def _expert(
     yield _fit(design, offers, counts * answered, 2 * slack)
 
     # Rules and dead ends are rare, and the costliest to mistake.
-    groups = [(row.conversation.real, row.passage.role, row.kind) for row in rows]
+    groups = [(row.conversation.origin, row.passage.role, row.kind) for row in rows]
     sizes = Counter(groups)
     rarity = np.array([sizes[*group[:2], kinds.DECISION] / sizes[group] for group in groups])
     for kind in kinds.TYPES:

@@ -16,7 +16,7 @@ MAX_ACCEPTED_FACTS = 2
 # A person who picks an option by name has shown that it matters.
 PICK_BONUS = 2.0
 # A yes is most likely meant for what the assistant recommended in so many words.
-ADVICE_BONUS = 1.5
+ADVICE_BONUS = 0.7
 # And less likely for a statement that the assistant did not put up for approval.
 UNASKED_PENALTY = 1.0
 _QUESTION_CHARS = 200
@@ -32,7 +32,7 @@ def accepted(
         return []
     rated = Rated(source, offers, classifier.rate(offers, accepted=True))
     option = option or proposals.recommended(offers.sentences)
-    facts = _picked(rated, option) if option else _agreed(rated, proposals.other_business(bits))
+    facts = _picked(rated, option) if option else _agreed(rated, proposals.other_business(bits[0]))
     decided = [replace(fact, text=wording.as_decided(fact.text)) for fact in facts]
     return [fact for fact in decided if not wording.is_fragment(fact.text)]
 

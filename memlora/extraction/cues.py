@@ -22,6 +22,7 @@ _CJK_RULE = re.compile(
     r"严禁|(?<!被)禁止(?![さしをにのがは了])|(?:绝对|千万|永远|一律)(?:不要|不能|不许|不准|别)"
     r"|厳禁|絶対に[^。]{0,30}(?:ないで|ないこと|てはいけ|てはなら)"
 )
+_OBLIGES = re.compile(r"\bmust\b(?! have been)|必须|必ず", re.IGNORECASE)
 _CJK_LIFTED = re.compile(r"不再|取消|解除|可以|以前|之前|ではな|じゃな|やめ|でした")
 _GIVES_UP = re.compile(
     r"""\b(?:(?:so|and|but)\ (?:i|we)(?:['’]ve|\ have)?\ (?:\w+ly\ )?
@@ -31,7 +32,8 @@ _GIVES_UP = re.compile(
       | (?:is|was)\ a\ (?:dead\ end|non-starter) | off\ the\ table
       | (?:i|we)\ (?:first\ |also\ )?(?:tried|experimented\ with)\ [^.]{1,150}
         \b(?:so|but)\ [^.]{0,100}(?:can['’]t|won['’]t|doesn['’]t\ work|didn['’]t\ work))
-      | 走不通 | 行不通 | 放弃了 | 已经?放弃 | 断念しま | 諦めまし | (?:ので|ため)、?(?:取り)?やめまし""",
+      | 走不通 | 行不通 | 放弃了 | 已经?放弃
+      | 断念しま | 諦めまし | (?:ので|ため)、?(?:取り)?やめまし""",
     re.VERBOSE,
 )
 _DECISION = re.compile(
@@ -43,6 +45,13 @@ _DEAD_END = re.compile(
     r"\b(?:failed|broke|did(?:n'?t| not) work|gave up|abandoned|reverted|too slow)",
     re.IGNORECASE,
 )
+_PROGRESS_TALK = re.compile(
+    r"(?:(?:now|good|great|perfect|ok|next|first)[,.!]? )?(?:let me|let's|i['’]ll|i need to) "
+    r"(?:(?:also|first|now|quickly|just|start by) )?(?:check|look|read|run|see|verify|find|search"
+    r"|examine|explore|inspect|take a look|commit|test|confirm|review|get|investigate)"
+    r"(?:[^.;—\n]|\.\S){0,200}+\.?",
+    re.IGNORECASE,
+)
 _QUESTION = re.compile(r"[?？][\"'”)*_]{0,3}$|(?:吗|ですか|ますか|ましょうか|でしょうか)。?$")
 _POLITE = re.compile(_FILLER + r"(?:can|could|would|will) (?:you|we) ", re.IGNORECASE)
 _WONDERS = re.compile(
@@ -52,7 +61,8 @@ _WONDERS = re.compile(
 )
 _NOTE_ID = re.compile(r"\[[0-9a-f]{6,12}\](?!\()")
 _ECHO = re.compile(
-    r"""memlora-notes | \b(?:recorded|project(?:'s)?|stored|saved|memlora(?:'s)?)\ (?:notes?|memor(?:y|ies))\b
+    r"""memlora-notes
+      | \b(?:recorded|project(?:'s)?|stored|saved|memlora(?:'s)?)\ (?:notes?|memor(?:y|ies))\b
       | \b(?:according\ to|per|from)\ (?:the\ |my\ )?(?:notes|memlora) | \bmemlora\ (?:says|has)
       | \b(?:according\ to|per)\ (?:the\ |my\ )?memory | \b(?:the|my)\ notes\ say
       | 项目记忆 | 记录的笔记 | プロジェクトメモリ | 記録されたメモ""",
@@ -62,8 +72,10 @@ _REMEMBER = re.compile(
     _FILLER + r"(?:(?:remember|memori[sz]e|keep in mind)(?: this| that| these)?"
     r"(?: for (?:the future|later|next time))?(?::| [—–-] )|remember (?:this|these)(?:[,.!]|$)"
     r"|remember(?: that|,) |remember (?=(?:we|i|our|never|always|to (?:always|never)) )"
+    r"|(?:add|save)(?: this)? to (?:the |your )?(?:project )?(?:memory|memlora):"
     r"|(?:note )?for (?:the record|future reference)[:,]|note for (?:the future|next time):"
-    r"|请?(?:帮我)?记住(?:这[个点条]|一点)?[:：，。 ]|(?:これを)?覚えて(?:おいて)?(?:ください)?[:：、。])",
+    r"|请?(?:帮我)?记住(?:这[个点条]|一点)?[:：，。 ]"
+    r"|(?:これを)?覚えて(?:おいて)?(?:ください)?[:：、。])",
     re.IGNORECASE,
 )
 _FORGET = re.compile(
@@ -100,9 +112,19 @@ def _is_cjk_rule(sentence: str) -> bool:
     )
 
 
+def graded(sentence: str, guess: str) -> str:
+    """Correct the classifier where it takes a user's "must" for a mere decision."""
+    return kinds.HARD if guess == kinds.DECISION and _OBLIGES.search(sentence) else guess
+
+
 def gives_up(sentence: str) -> bool:
     """Tell whether the assistant reports that it abandoned an approach."""
     return _GIVES_UP.search(sentence.lower()) is not None
+
+
+def is_progress_talk(message: str) -> bool:
+    """Tell whether a whole message only says what the assistant looks at next."""
+    return _PROGRESS_TALK.fullmatch(message) is not None
 
 
 def is_question(sentence: str) -> bool:

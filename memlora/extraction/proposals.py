@@ -14,7 +14,8 @@ _PROPOSES = re.compile(
       | my\ (?:recommendation|suggestion|proposal|pick|vote) | (?:one|another)\ (?:option|way|idea)
       | alternatively | if\ you(?:['’]d)?\ (?:want|like|prefer) | option\ [a-d1-4]\b)
       | ^\W{0,4}(?:either|consider|recommend(?:ed|ation)|suggest(?:ed|ion)|propos(?:ed|al))\b
-      | 建议 | 推荐 | 要不要 | 也可以 | 还可以 | 可以考虑 | 提案 | おすすめ | お勧め | がよいと | がいいと""",
+      | 建议 | 推荐 | 要不要 | 也可以 | 还可以 | 可以考虑
+      | 提案 | おすすめ | お勧め | がよいと | がいいと""",
     re.VERBOSE,
 )
 _ADVISES = re.compile(
@@ -50,7 +51,8 @@ _AGREES = re.compile(
       | (?:that\ )?(?:makes\ sense|works\ for\ me) | that\ works | good\ (?:idea|call|plan)
       | let['’]?s\ (?:do|go\ with|try)\ (?:it|that|this) | i\ (?:agree|like\ (?:it|that)))\b
       | 👍 | \+1 | 好[的啊吧]?$ | 行[啊吧]?$ | 可以$ | 嗯 | 同意 | 没问题 | 就[这按] | 按[你您]
-      | はい | うん | それで(?![はも]) | その(?:方針|案|方向)で | お願い | 了解 | いいですね | いいよ)""",
+      | はい | うん | それで(?![はも]) | その(?:方針|案|方向)で
+      | お願い | 了解 | いいですね | いいよ)""",
     re.VERBOSE,
 )
 _OBJECTS = re.compile(
@@ -69,20 +71,24 @@ _PICKS = re.compile(
     r"""(?:\b(?:option|number|approach|plan)\ \#?|方案\ ?|[选第案]\ ?)([1-4a-d一二三四])(?![a-z\d])
       | (?:^|\bthe\ )(first|second|third|fourth|last|former|latter)
         (?:$|\ (?:one|option|approach|way|please|seems|is|sounds)\b)
-      | (?:^(?:ok\ |yes\ |yeah\ |じゃあ|では|那就|就|用)?|\b(?:with|do|take|choose|pick|prefer|go)\ )
+      | (?:^(?:ok\ |yes\ |yeah\ |じゃあ|では|那就|就|用)?
+        | \b(?:with|do|take|choose|pick|prefer|go)\ )
         [(\#]?([1-4a-d])\)?
         (?:$|\ (?:is|it\ is|sounds|please|pls|then|works|obviously|for|and)\b|\ ?[番で吧案])""",
     re.VERBOSE,
 )
 _CHOOSING_WORDS = frozenset(
-    terms("go use take do one ok yes yeah yep fine good sounds makes sense pick choose lets 吧")
+    terms(
+        "go use take do one ok yes yeah yep fine good sounds makes sense ahead pick choose lets 吧"
+    )
 )
 _CHOOSES = re.compile(
     r"\b(?:let['’]?s|go with|use|pick|choose|take|prefer|it is|is fine|sounds|please|then)\b"
     r"|^(?:do|go|ok|yes|yeah) |[用选就吧]|で$|でお願い|にし"
 )
 _ALTERNATIVE = re.compile(
-    r",? (?:or (?:else )?(?:\(\w\) )?|\([b-d2-4]\) )|还是|或者|または|[，；][二三]是|、[B-D]案[がは]"
+    r",? (?:or (?:else )?(?:\(\w\) )?|\([b-d2-4]\) )|还是|或者|または"
+    r"|[，；][二三]是|、[B-D]案[がは]"
 )
 _SUBJECT = re.compile(r"(?:for|to|on) [^,]{2,60},", re.IGNORECASE)
 _REPLY_BITS = 3
@@ -163,9 +169,10 @@ def agrees(bits: Sequence[str]) -> bool:
     return False
 
 
-def other_business(bits: Sequence[str]) -> set[str]:
+def other_business(bit: str) -> set[str]:
     """Return what a reply like "ok, let's open a PR" is about; nothing for a plain yes."""
-    return set(terms(_AGREES.sub(" ", bits[0]))) - _CHOOSING_WORDS
+    yes = _AGREES.match(bit)
+    return set(terms(bit[yes.end() :] if yes else bit)) - _CHOOSING_WORDS
 
 
 def chosen(offers: Sequence[Sentence], bits: Sequence[str]) -> Sentence | None:
@@ -218,7 +225,7 @@ def _alternatives(offer: Sentence) -> list[Sentence]:
 
 def _named(offers: Sequence[Sentence], bit: str) -> Sentence | None:
     """Return the option that the phrase names. Without a word of choosing, it must only name."""
-    names = set(terms(bit)) - _CHOOSING_WORDS
+    names = other_business(bit)
     if not 0 < len(names) <= _NAMING_TERMS:
         return None
     chooses = _CHOOSES.search(bit) is not None

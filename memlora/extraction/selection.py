@@ -34,7 +34,7 @@ def _units(sentence: Sentence, is_cut: Callable[[Joint], bool]) -> list[Sentence
     text = sentence.text
     if cues.plain_type(text) == kinds.DEAD_END or cues.to_remember(text) is not None:
         return [sentence]
-    # In "that's wrong, forget Redis, we use Valkey" the order is one unit, and what follows another.
+    # In "that's wrong, forget Redis, we use Valkey" the order is one unit, and the rest another.
     if end := cues.end_of_forgetting(text):
         return clauses(sentence, lambda joint: joint.start == end)
     return clauses(sentence, is_cut)
@@ -59,6 +59,8 @@ class Selector:
     def extract(self, message: Message, history: Sequence[Message]) -> list[Fact]:
         if message.form == "answer":
             return acceptance.answered(self._classifier, message)
+        if message.role == "assistant" and cues.is_progress_talk(message.text):
+            return []
         passage = self._read(message, history)
         if not passage.sentences:
             return []
@@ -98,8 +100,9 @@ def _stated(rated: Rated) -> list[Fact]:
         elif dictated:
             orders[at] = Fact(kind or rating.type, dictated, rated.source, text, kinds.EXPLICIT)
         elif dictated is None and (kind or rating.keep > 0) and not cues.end_of_forgetting(text):
-            span = rated.span(at, kind or rating.type, set(orders))
-            fact = rated.fact(at, span, kind or rating.type, kinds.USER, max(rating.keep, 0.0))
+            kind = kind or cues.graded(text, rating.type)
+            span = rated.span(at, kind, set(orders))
+            fact = rated.fact(at, span, kind, kinds.USER, max(rating.keep, 0.0))
             if not wording.is_fragment(fact.text):
                 statements.pop(span[0], None)  # It is part of this one now.
                 statements[at], covered = fact, span[-1]

@@ -16,11 +16,6 @@ OPTIONS = (
 ADVICE = "A: I recommend storing session tokens in Redis with a one-hour expiry."
 
 
-@pytest.fixture(scope="module", params=["lexical", "encoder"])
-def extractor(request):
-    return load_extractor(request.getfixturevalue("heads") if request.param == "encoder" else None)
-
-
 def said(*turns, form="prose"):
     roles = {"U": "user", "A": "assistant"}
     return [
@@ -115,6 +110,48 @@ def test_a_refused_or_unanswered_proposal_yields_nothing(extractor, offer, reply
     assert [fact for fact in facts(extractor, offer, f"U: {reply}") if fact.source == "m0"] == []
 
 
+@pytest.mark.parametrize(
+    "advice",
+    [
+        "I recommend using Foo for parsing.",
+        "I'd suggest switching the scheduler to Temporal, since cron cannot retry.",
+        "My recommendation is to keep uploads in S3.",
+    ],
+)
+def test_consent_to_go_ahead_keeps_the_advice_and_not_the_question(extractor, advice):
+    offer = f"A: I compared a few. {advice} Shall I go ahead?"
+    assert texts(extractor, offer) == []
+    assert texts(extractor, offer, "U: Yes, go ahead.") == [advice]
+
+
+@pytest.mark.parametrize("reply", ["yes", "the jobs are failing", "ok let's open a pull request"])
+def test_a_reply_that_picks_nothing_keeps_no_alternative(extractor, reply):
+    assert [f for f in facts(extractor, OPTIONS, f"U: {reply}") if f.source == "m0"] == []
+
+
+def test_a_dead_end_and_what_replaced_it_are_two_facts(extractor):
+    report = "A: I tried Bull, but it lost jobs on restart, so I dropped it. The queue is now SQS."
+    found = facts(extractor, "U: add a queue", report)
+    assert [(fact.type, "SQS" in fact.text) for fact in found] == [
+        (kinds.DEAD_END, False),
+        (kinds.DECISION, True),
+    ]
+
+
+def test_a_rule_about_those_names_them(extractor):
+    rule = "The snapshots in fixtures/ come from customers. Never edit those."
+    assert texts(extractor, f"U: {rule}") == [rule]
+
+
+@pytest.mark.parametrize(
+    ("order", "forgotten"),
+    [("that's wrong, forget Redis,", ["Redis"]), ("forget what I said,", [])],
+)
+def test_what_follows_an_order_to_forget_is_still_heard(extractor, order, forgotten):
+    found = texts(extractor, f"U: {order} we decided to use Valkey for the cache")
+    assert found == [*forgotten, "we decided to use Valkey for the cache"]
+
+
 def test_consent_to_a_chore_yields_nothing(extractor):
     assert facts(extractor, "A: Want me to commit this and push?", "U: yes") == []
 
@@ -177,10 +214,9 @@ def test_a_damaged_encoder_falls_back_to_the_lexical_tier(tmp_path):
     assert facts(load_extractor(tmp_path), turn) == facts(load_extractor(None), turn) != []
 
 
-fragments = st.sampled_from(
-    [*"\n|`*:?。\ud800\x00", "yes", "2", " or ", ", ", ". ", "- ", "1. ", "remember this: "]
-    + ["forget it all ", "never use eval ", "I'd use Redis ", "It failed ", "and so on " * 30]
-)
+MARKS = [*"\n|`*:?。\ud800\x00", "yes", "2", " or ", ", ", ". ", "- ", "1. ", "remember this: "]
+PHRASES = ["forget it all ", "never use eval ", "I'd use Redis ", "It failed ", "and so on " * 30]
+fragments = st.sampled_from(MARKS + PHRASES)
 turns = st.tuples(st.sampled_from(["U: ", "A: "]), st.lists(fragments, max_size=10).map("".join))
 
 

@@ -7,7 +7,15 @@ from memlora.extraction.pasted import own_words
 from memlora.extraction.split import split
 from memlora.kinds import MAX_MEMORY_CHARS
 
-PIECES = [*"\n\r\t .,;:!?`*|#>()-。、\u2028\ufeff\ud800", "```", "**", "1. ", "and ", "e.g.", "缓存"]
+PIECES = [
+    *"\n\r\t .,;:!?`*|#>()-。、\u2028\ufeff\ud800",
+    "```",
+    "**",
+    "1. ",
+    "and ",
+    "e.g.",
+    "缓存",
+]
 markdown = st.lists(st.sampled_from([*PIECES, "word ", "x" * 150]), max_size=60).map("".join)
 
 

@@ -5,7 +5,7 @@ import os
 import click
 
 from memlora.cli.output import echo, echo_json, json_option
-from memlora.cli.recall import _neighbours as load_neighbours
+from memlora.cli.recall import load_neighbours
 from memlora.project import require_project
 from memlora.retrieval.related_text import related_text
 from memlora.store.opening import reading

@@ -17,7 +17,7 @@ MAX_LIMIT = 1000
 
 
 @click.command()
-@click.argument("query")
+@click.argument("query", nargs=-1, required=True)
 @click.option(
     "--limit",
     type=click.IntRange(1, MAX_LIMIT),
@@ -27,14 +27,14 @@ MAX_LIMIT = 1000
 )
 @click.option("--explain", is_flag=True, help="Show each memory's rank in each search.")
 @json_option
-def recall(query: str, limit: int, explain: bool, as_json: bool) -> None:
+def recall(query: tuple[str, ...], limit: int, explain: bool, as_json: bool) -> None:
     """Find the current memories that best answer QUERY.
 
     It searches by words and, once the heads are installed, by meaning. Put -- before a query that
     starts with a dash.
     """
     with reading(require_project()) as db:
-        hits = memories.recall(db, query, limit, _neighbours(db))
+        hits = memories.recall(db, " ".join(query), limit, load_neighbours(db))
     if as_json:
         echo_json([_as_json(hit, explain) for hit in hits])
         return
@@ -64,7 +64,7 @@ def block(path: str | None, as_json: bool) -> None:
         echo(laid_out.text or "Nothing: no memory is stored yet, or `session_block` is off.")
 
 
-def _neighbours(db: sqlite3.Connection) -> memories.Neighbours | None:
+def load_neighbours(db: sqlite3.Connection) -> memories.Neighbours | None:
     """Without the heads, answer without importing numpy."""
     embedded = db.execute("SELECT 1 FROM memory_vectors LIMIT 1").fetchone()
     if not embedded or not os.path.isdir(models_dir()):

@@ -8,20 +8,25 @@ from pathlib import Path
 from unittest import mock
 
 from memlora import kinds
+from memlora.conversation import Message
 from memlora.models.encoder import Encoder
 from memlora.project import Project as Located
 from memlora.retrieval import prompts
 from memlora.retrieval.relevance import WEIGHTS_FILE, matches
-from memlora.store import events
+from memlora.store import events, evidence
 from memlora.store.database import Store
 from memlora.tasks import drafts, enrich
+from memlora.words import terms
 from training.best_of_many import Group, fit, save
+from training.dialogues import load_dialogues
 from training.small_projects import FOLDER, Project, load_projects
 
 UNRELATED_PROMPTS = (FOLDER / "unrelated_prompts.list").read_text("utf-8").splitlines()
 UNRELATED_FOR_EACH, LONG_FOR_EACH = 16, 3
 # Memories of other projects that are added to each store, in turn.
 CROWDS = (10, 20, 10, 20, 10, 120)
+# How often the talk around a memory holds a word that people later ask about it with.
+TELLING_TALK = 0.4
 # Another memory of the project may well be worth showing too.
 OTHER_MEMORY, UNRELATED = 0.25, 0.5
 _AGAINST = ("length", "unknown share", "store size", "behind in meaning", prompts.OFF_TOPIC)
@@ -39,6 +44,13 @@ def groups(
 ) -> Iterator[tuple[Project, Group]]:
     """Ask each project's prompts twice: of the default tier, and then with the heads."""
     dice = random.Random(0)
+    talk = [
+        turn.message.text
+        for dialogue in load_dialogues()
+        for session in dialogue.sessions
+        for turn in session
+        if turn.message.role == "assistant"
+    ]
     with (
         tempfile.TemporaryDirectory() as home,
         mock.patch.dict(os.environ, MEMLORA_HOME=home, MEMLORA_MODELS=str(models)),
@@ -49,7 +61,7 @@ def groups(
             ]
             crowd = dice.sample(others, CROWDS[at % len(CROWDS)])
             with Store(Located(home, home, f"project-{at}")) as store:
-                _fill(store, [*crowd, *project.memories.values()])
+                _fill(store, project, crowd, talk, dice)
                 for tier in (None, encoder):
                     enrich.enrich_all(store.db, tier, store.transaction)
                     for letter, prompt in _prompts(project, dice):
@@ -57,11 +69,28 @@ def groups(
                         yield from ((project, group) for group in _groups(store, prompt, wanted))
 
 
-def _fill(store: Store, memories: list[tuple[str, str]]) -> None:
+def _fill(
+    store: Store,
+    project: Project,
+    crowd: list[tuple[str, str]],
+    talk: list[str],
+    dice: random.Random,
+) -> None:
+    """State each memory in a session of its own, with a reply that is mostly about other things."""
+    asked = {project.memories[letter][1]: p for letter, p in project.prompts if letter != "0"}
     with store.transaction():
-        for at, (kind, text) in enumerate(memories):
-            statement = events.statement_id(str(at), text)
-            drafts.record(store, drafts.Draft(statement, kind, text, kinds.USER, at + 1, "cli"))
+        for at, (kind, text) in enumerate([*crowd, *project.memories.values()], 1):
+            hints = terms(asked.get(text, "")) if dice.random() < TELLING_TALK else []
+            reply = " ".join([*dice.sample(hints, min(len(hints), 1)), dice.choice(talk)])
+            said = Message(f"said-{at}", f"session-{at}", "user", text, at)
+            evidence.add_message(store.db, said, "claude", [])
+            answer = Message(f"reply-{at}", said.session, "assistant", reply, at)
+            evidence.add_message(store.db, answer, "claude", [said])
+            draft = drafts.Draft(
+                events.statement_id(said.id, text), kind, text, kinds.USER, at, "claude"
+            )
+            draft.session, draft.source, draft.quote_end = said.session, said.id, len(text)
+            drafts.record(store, draft)
 
 
 def _prompts(project: Project, dice: random.Random) -> list[tuple[str, str]]:

@@ -43,6 +43,7 @@ _PLAINLY_FAILED = re.compile(
 # What follows is the other half of a comparison.
 _SWAP = re.compile(r"\b(?:from|replaced) .{1,80}? (?:to|with)\b|\bin favou?r of\b", re.IGNORECASE)
 _OUTCOME = re.compile(r"\b(?:instead of|rather than|and (?:\w+ed|gave|got|lost))\b.*")
+_PRONOUN = re.compile(r"^ (?:it|this|that|them)\b")
 _PURPOSE = re.compile(r"^(?:for|on|in|at|even|with|after|separately|also|first)\b", re.IGNORECASE)
 
 
@@ -76,7 +77,10 @@ def _attempt(clause: str) -> tuple[list[Phrase], list[Phrase]] | None:
     found = _TRIED.search(clause)
     if not found:
         return None
-    before, after = phrases(clause[: found.start()]), _subject(clause[found.end() :])
+    before, after = (
+        phrases(clause[: found.start()]),
+        _subject(_PRONOUN.sub("", clause[found.end() :])),
+    )
     return (after, before) if after else None
 
 

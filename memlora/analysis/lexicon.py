@@ -43,13 +43,14 @@ class Lexicon:
         self.rules_out: dict[str, list[str]] = {}
         self.tools: set[str] = set()
         self.conspicuous: set[str] = set()
-        for names, looks in _entries("concepts.txt"):
+        self.openings: set[str] = set()  # the first words of entries that have several
+        for names, looks in self._entries("concepts.txt"):
             if names[0].startswith("*"):
                 names[0] = names[0][1:]
                 self.conspicuous.update(map(key, names))
             _file(self.synonyms, names, names)
             _file(self.in_code, names, names + looks)
-        for names, members in _entries("families.txt"):
+        for names, members in self._entries("families.txt"):
             if names[0].startswith("!"):
                 names[0] = names[0][1:]
                 for member in members:
@@ -57,9 +58,17 @@ class Lexicon:
             self.tools.update(members)
             _file(self.kinds, members, names)
             _file(self.in_code, names, members)
-        for names, banned in _entries("opposites.txt"):
+        for names, banned in self._entries("opposites.txt"):
             _file(self.rules_out, names, banned)
         self.known = self.in_code.keys() | self.kinds.keys() | self.rules_out.keys()
+
+    def _entries(self, file: str) -> Iterator[tuple[list[str], list[str]]]:
+        for line in _lines(file):
+            left, _, right = line.partition(": ")
+            names, values = left.split(", "), right.split(", ") if right else []
+            pieces = (words(phrase) for phrase in names + values if phrase.isascii())
+            self.openings.update(stem(found[0]) for found in pieces if len(found) > 1)
+            yield names, values
 
 
 @cache
@@ -81,12 +90,6 @@ def is_everyday(word: str) -> bool:
 def _file(index: dict[str, list[str]], names: list[str], phrases: list[str]) -> None:
     for name in dict.fromkeys(map(key, names)):
         index.setdefault(name, []).extend(phrases)
-
-
-def _entries(name: str) -> Iterator[tuple[list[str], list[str]]]:
-    for line in _lines(name):
-        names, _, values = line.partition(": ")
-        yield names.split(", "), values.split(", ") if values else []
 
 
 def _lines(name: str) -> Iterator[str]:

@@ -49,6 +49,7 @@ _KEYWORDS = frozenset("eval exec goto noqa sudo unsafe unwrap var".split())  # n
 _DERIVATIONS = (("ation", "ate"), ("ation", ""), ("ion", ""), ("ion", "e"), ("ment", ""))
 
 
+@lru_cache(maxsize=64)
 def tokens(text: str) -> list[str]:
     """Split into words, keeping whole both names and the phrases that the lexicon knows."""
     found: list[str] = []
@@ -82,8 +83,7 @@ def word(token: str) -> Word | None:
     if token.replace(".", "").isdigit():
         return PLAIN, NUMBER, [filed]
     looks = lexicon().in_code.get(filed, [])
-    # "Force unwrap" is as particular as any name.
-    kind = NAME if named or " " in token else CONCEPT if looks else PLAIN
+    kind = NAME if named else CONCEPT if looks else PLAIN
     weight = 1.0 if kind == NAME else RAREST_PLAIN * (token in lexicon().tools or rarity(filed))
     weight = max(weight, LEAST_CONCEPT) if looks else weight
     weight = max(weight, CONSPICUOUS) if filed in lexicon().conspicuous else weight
@@ -121,6 +121,8 @@ def is_name(token: str) -> bool:
 
 
 def _trimmed(token: str) -> list[str]:
+    if token.isalpha():
+        return [token]
     token = re.sub(r"['’]\w*$", "", token.rstrip(".:!=-'’"))
     left, slash, right = token.partition("/")
     if slash and left.isupper() and right.isupper():  # LISTEN/NOTIFY is a choice, not a path
@@ -131,21 +133,24 @@ def _trimmed(token: str) -> list[str]:
 def _with_entries_joined(found: list[str]) -> list[str]:
     joined, at = [], 0
     while at < len(found):
-        size = next(
-            (
-                size
-                for size in range(min(LONGEST_ENTRY_WORDS, len(found) - at), 1, -1)
-                if _is_entry(found[at : at + size])
-            ),
-            1,
-        )
+        size = _entry_size(found[at : at + LONGEST_ENTRY_WORDS])
         joined.append(" ".join(found[at : at + size]))
         at += size
     return joined
 
 
-def _is_entry(run: list[str]) -> bool:
-    return all(map(key, run)) and key(" ".join(run)) in lexicon().known and run[-1] != "in"
+def _entry_size(run: list[str]) -> int:
+    """Return how many of these words make one entry of the lexicon, or else 1."""
+    if key(run[0]) in lexicon().openings:
+        for size in range(len(run), 1, -1):
+            entry = run[:size]
+            if (
+                all(map(key, entry))
+                and key(" ".join(entry)) in lexicon().known
+                and entry[-1] != "in"
+            ):
+                return size
+    return 1
 
 
 def _segmented(run: str) -> list[str]:

@@ -29,7 +29,7 @@ _EXCEPTION = cue(
     r"\b(?:unless|except|without|other than|apart from|(?<!any )(?<!an )(?<!to )outside)\b"
 )
 _CJK_EXCEPTION = cue(r"除了?(.{1,30}?)[以之]?外|([^はをがで]{1,30})以外")
-_CONTRAST = cue(r"^not\b(?! even)|\b(?:instead of|rather than)\b")
+_CONTRAST = cue(r"(?:^|(?<=, ))not\b(?! even)|\b(?:instead of|rather than)\b")
 _LEAD_IN = cue(r"^.*\b(?:that|says?|said|rule|please|we|you|i|it is|it's)\b")
 _EVERYWHERE = cue(
     r"\b(?:anywhere in (?:the|this|our)|in (?:this|our)) \w+$|\bat all\b|\bby hand\b"
@@ -43,6 +43,11 @@ class Prohibition(NamedTuple):
     subject: str
     action: str  # what is denied of the subject
     exception: str
+
+
+def may_prohibit(text: str) -> bool:
+    text = text.replace("’", "'").rstrip("。.")
+    return any(found.search(text) for found in (_NEGATION, _VERDICT, _KEEP_OUT, _CONTRAST))
 
 
 def prohibition(clause: str) -> Prohibition | None:

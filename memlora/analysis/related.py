@@ -1,5 +1,7 @@
 """Terms that a memory does not hold but that a question about it might."""
 
+from functools import lru_cache
+
 from memlora.analysis.bans import joined
 from memlora.analysis.clauses import without_sentence_case
 from memlora.analysis.lexicon import key, lexicon
@@ -9,17 +11,20 @@ from memlora.words import terms, words
 
 def describe(text: str) -> tuple[list[str], list[str], list[str]]:
     """Return the text's own terms, their synonyms and kinds, and the terms that are names."""
-    own, related, names = terms(text), [], []
+    own, related, names = terms(text), set[str](), set[str]()
     for token in tokens(without_sentence_case(text)):
-        pieces = words(token)
-        for filed in dict.fromkeys((key(token), *map(key, pieces))):
-            phrases = lexicon().synonyms.get(filed, []) + lexicon().kinds.get(filed, [])
-            related += [term for phrase in phrases for term in _as_typed(phrase)]
-        if pieces and is_name(token):
-            whole = joined(pieces)
-            names += [whole, *(key(piece) for piece in pieces if is_name(piece))]
-            own += [whole] if len(pieces) > 1 else []
-    return own, sorted(set(related) - set(own)), sorted(set(names))
+        related.update(_related(token))
+        if is_name(token) and (pieces := words(token)):
+            names.update((joined(pieces), *(key(piece) for piece in pieces if is_name(piece))))
+            own += [joined(pieces)] if len(pieces) > 1 else []
+    return own, sorted(related.difference(own)), sorted(names)
+
+
+@lru_cache(maxsize=20_000)
+def _related(token: str) -> list[str]:
+    filed = dict.fromkeys((key(token), *map(key, words(token))))
+    found = (lexicon().synonyms.get(name, []) + lexicon().kinds.get(name, []) for name in filed)
+    return [term for phrases in found for phrase in phrases for term in _as_typed(phrase)]
 
 
 def _as_typed(phrase: str) -> list[str]:

@@ -17,7 +17,7 @@ from memlora.analysis.bans import (
 from memlora.analysis.clauses import clauses
 from memlora.analysis.lexicon import key, lexicon, sign
 from memlora.analysis.phrases import is_name, phrases, tokens, word
-from memlora.analysis.prohibitions import Prohibition, cue, prohibition
+from memlora.analysis.prohibitions import Prohibition, cue, may_prohibit, prohibition
 
 _ONLY_WITHIN = cue(r"\bonly (?:\w+ ){0,3}?(?:in|inside|from|under|within|via|through|thru)\b")
 _ONLY_THEY = cue(r"^only (.+?) (?:may|can|should|is allowed to|gets to)\b(.+)")
@@ -84,6 +84,12 @@ def rule_bans(text: str) -> tuple[list[Ban], list[str]]:
         ban.unless = [shown for shown in ban.unless + safeguards if shown not in own]
     exceptions = [denial.exception for denial in denials.values()]
     return bans, [predicate for _, predicate in demands] + exceptions
+
+
+def may_ban(text: str) -> bool:
+    """A quick look, which spares most decisions the full reading."""
+    rivals = (key(token) in lexicon().rules_out for token in tokens(text))
+    return may_prohibit(text) or bool(_ONLY_WITHIN.search(text)) or any(rivals)
 
 
 def _split(demand: str) -> tuple[str, str]:

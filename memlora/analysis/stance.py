@@ -6,7 +6,7 @@ from memlora.analysis.clauses import without_sentence_case
 from memlora.analysis.dead_ends import dead_end_bans, tells_of_a_failure
 from memlora.analysis.permissions import permissions
 from memlora.analysis.phrases import phrases
-from memlora.analysis.rules import rule_bans
+from memlora.analysis.rules import may_ban, rule_bans
 
 MAX_OTHER_WORDS = 12
 # A trigger outside what is banned must tell at least this much, and then counts half.
@@ -16,7 +16,9 @@ LEAST_OTHER_WEIGHT = 0.45
 def stance_of(kind: str, text: str) -> Stance | None:
     """Return None for a decision or a preference that rules nothing out."""
     is_dead_end = kind == kinds.DEAD_END or tells_of_a_failure(text)
-    bans, wanted = (dead_end_bans if is_dead_end else rule_bans)(text)
+    is_worth_reading = is_dead_end or kind == kinds.HARD or may_ban(text)
+    analyse = dead_end_bans if is_dead_end else rule_bans
+    bans, wanted = analyse(text) if is_worth_reading else ([], [])
     if kind in (kinds.HARD, kinds.DEAD_END):
         bans = bans or [Ban(RETRIES if is_dead_end else WRITES, [])]
     else:

@@ -91,6 +91,7 @@ def _unmarked(memories: list[sqlite3.Row], marks: dict[str, str]) -> list[sqlite
 
 
 def _reply(call: Call, found: list[Finding], tied: list[sqlite3.Row]) -> Reply | None:
+    from memlora.hooks.ledger import shared_words
     from memlora.retrieval.answers import Answers, is_in_doubt
     from memlora.retrieval.frame import notes
 
@@ -106,9 +107,12 @@ def _reply(call: Call, found: list[Finding], tied: list[sqlite3.Row]) -> Reply |
     call.notes.mark(DENIED if deny else WARNED, {row["id"]: row["wording"] for row in memories})
     answers = Answers(call.store, memories[:MAX_QUOTED])
     text, quoted = notes(DENIAL if deny else WARNING, answers.memories, answers.disputes)
+    behind = [finding for finding in found if finding.memory["id"] in {row["id"] for row in quoted}]
     call.notes.log(
         DENIED if deny else WARNED,
         memories=[memory["id"] for memory in quoted],
         tool=call.text("tool_name"),
+        files=sorted({finding.path for finding in behind} - {""}),
+        words=shared_words(quoted, {term for finding in behind for term in finding.terms}),
     )
     return Reply(text, deny)

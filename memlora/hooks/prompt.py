@@ -7,6 +7,7 @@ from memlora.hooks.call import Call, Reply
 from memlora.retrieval.answers import Answers
 from memlora.retrieval.frame import notes
 from memlora.retrieval.relevance import relevant
+from memlora.retrieval.search import Query
 
 HEADING = "Recorded notes from earlier sessions that may bear on this prompt:"
 _NOT_TYPED = ("<task-notification", "<hook_prompt", "<subagent_notification")
@@ -25,7 +26,8 @@ def handle(call: Call) -> Reply | None:
     if not memories:
         return None
     text, memories = notes(HEADING, memories, answers.disputes)
-    ledger.record(call, "recall", memories, text)
+    shared = ledger.shared_words(memories, set(Query(prompt).terms))
+    ledger.record(call, "recall", memories, text, words=shared)
     return Reply(text)
 
 

@@ -3,6 +3,11 @@
 import sqlite3
 
 from memlora import kinds
+from memlora.analysis.rarity import rarity
+from memlora.words import terms
+
+# A word of this rarity is about something.
+TELLING = 0.3
 
 _RIVALS = """
     SELECT ours.memory AS rival_of, memories.*, EXISTS (
@@ -38,11 +43,13 @@ class Answers:
 
 
 def is_in_doubt(db: sqlite3.Connection, memory: sqlite3.Row) -> bool:
-    """Tell whether a person has since said something that may contradict this memory."""
+    """Tell whether a person has since spoken of the same thing, and may have contradicted this."""
+    said = set(terms(memory["text"]))
     return any(
         not rival["settled"]
         and rival["last_at"] > memory["last_at"]
         and rival["authority"] != kinds.ASSISTANT
+        and any(rarity(term) > TELLING for term in said.intersection(terms(rival["text"])))
         for rival in _rivals(db, [memory["id"]]).get(memory["id"], [])
     )
 

@@ -16,7 +16,7 @@ WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "relevance.json")
 MAX_RECALLED = 4
 # The best memory must have these log odds. The prompt is then known to be about the project, so
 # others need less, as long as they come near the best.
-SURE, PLAUSIBLE, NEAR_BEST = -1.1, -3.3, 4.5
+SURE, PLAUSIBLE, NEAR_BEST = -0.6, -3.3, 4.5
 CANDIDATES, PROHIBITIONS, CLOSEST = 16, 4, 6
 # The rarest terms are searched, until they would find this many memories.
 MAX_POSTINGS = 400
@@ -54,8 +54,9 @@ class Prompt:
         """A small store cannot tell a common word from a rare one, so English at large helps."""
         size, holding = self.total + 40, self.counts.get(term, (0, 0))[0]
         rare_here = log(1 + size / max(holding, 1)) / log(1 + size)
-        # Bigrams overlap, so that a Chinese or Japanese word yields two or so.
-        return rare_here * (0.6 if is_cjk(term) else 0.4 + 0.6 * rarity(term))
+        if is_cjk(term):  # Bigrams overlap: a Chinese word yields two or so, and one in kana more.
+            return rare_here * (0.6 if prompts.characters(term) else 0.3)
+        return rare_here * (0.4 + 0.6 * rarity(term))
 
 
 def relevant(db: sqlite3.Connection, text: str) -> list[sqlite3.Row]:

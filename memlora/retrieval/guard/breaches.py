@@ -14,7 +14,7 @@ from memlora.retrieval.guard.statements import Reading
 MAX_CHANGES = 60
 MAX_MEMORIES_TRIED = 10
 # The log odds from which a memory is worth a mention, and from which it is worth a pause.
-SUSPECT, BREACH = -1.0, 0.35
+SUSPECT, BREACH = -0.6, 0.35
 # Each doubling of the statements or of the rules gives chance more room, and so raises both.
 FEW_STATEMENTS, FEW_RULES, CAUTION = 4, 15, 0.3
 
@@ -27,10 +27,13 @@ _LIKELIEST = """
 
 
 class Finding:
-    """`certain` holds for a plain breach of a rule or dead end that a person stands behind."""
+    """`certain` holds for a plain breach of a rule or dead end that a person stands behind.
 
-    def __init__(self, memory: sqlite3.Row, path: str, odds: float) -> None:
-        self.memory, self.path, self.odds = memory, path, odds
+    `terms` are those of the change.
+    """
+
+    def __init__(self, memory: sqlite3.Row, reading: Reading, odds: float) -> None:
+        self.memory, self.path, self.terms, self.odds = memory, reading.path, reading.terms, odds
         self.certain = (
             odds >= BREACH
             and memory["type"] in _PROHIBITIONS
@@ -42,11 +45,12 @@ def findings(db: sqlite3.Connection, root: str, changes: list[Change]) -> list[F
     """Return one finding for each memory, the surest first."""
     found: dict[str, Finding] = {}
     for change in changes[:MAX_CHANGES]:
-        for memory, odds in _judged(db, read(change, root)):
+        reading = read(change, root)
+        for memory, odds in _judged(db, reading):
             known = found.get(memory["id"])
             least = SUSPECT if memory["type"] in _PROHIBITIONS else BREACH
             if odds >= least and (not known or odds > known.odds):
-                found[memory["id"]] = Finding(memory, change.path, odds)
+                found[memory["id"]] = Finding(memory, reading, odds)
     return sorted(found.values(), key=lambda finding: (not finding.certain, -finding.odds))
 
 

@@ -112,6 +112,11 @@ def _freshness(fresh: list[Word], spot: Spot) -> Evidence:
         "fresh strongest": max((weight for _, weight, _ in fresh), default=0),
         "fresh name": float(any(kind == NAME for kind, _, _ in fresh)),
         "fresh concept": float(any(kind == CONCEPT for kind, _, _ in fresh)),
+        "fresh long name": max(
+            (min(len(s[0]) / 12, 1.5) for k, _, s in fresh if k == NAME and s[0] in spot.names),
+            default=0,
+        ),
+        "fresh and sure to show": float(_is_sure_to_show(fresh)),
         "fresh literally": max(
             (w for _, w, signs in fresh if shows(signs[:1], spot.fresh)), default=0
         ),
@@ -128,6 +133,9 @@ def _setting(ban: Ban, spot: Spot) -> Evidence:
     purposes = words_in(ban.purposes)
     return {
         "in place": max((_best_share(phrase, spot.here) for phrase in ban.places), default=0),
+        "in known place": float(
+            any(_is_sure_to_show(p[-1]) and _best_share(p, spot.here) for p in ban.places)
+        ),
         "near place": float(bool(ban.places) and not elsewhere),
         "out of place": float(bool(elsewhere)),
         "out of known place": float(any(_is_sure_to_show(phrase[-1]) for phrase in elsewhere)),

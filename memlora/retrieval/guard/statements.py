@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from memlora.analysis.bans import PART, joined
 from memlora.retrieval.guard.changes import CREATE, RUN, Change
@@ -22,16 +23,20 @@ SWITCHED_OFF = frozenset(("fals", "off", "none", "disabl"))
 
 # A mark, text that hints at it, and its shape. A pattern is compiled only once its hint is seen.
 _SHAPES = (
-    ("@any", ("any",), r"(?::|<|\bas) ?any\b(?!\()"),
+    ("@any", (":any", ": any", "<any", "as any"), r"(?::|<|\bas) ?any\b(?!\()"),
     ("@bang", ("!",), r"""[\w)\]]!(?![=(\[{\w"'])"""),
-    ("@bare", ("except", "catch", "rescue"), r"^except ?:|catch ?(?:\(\.\.\.\) ?)?\{ ?\}|^rescue$"),
+    (
+        "@bare",
+        ("except:", "catch {", "catch (...", "rescue"),
+        r"^except:|catch (?:\(\.\.\.\) )?\{ ?\}|^rescue$",
+    ),
     ("@built", ("${", 'f"', "f'", '" +', "' +", '" %', "format", "printf", "#{", '$"'), ""),
     ("@constant", ('"', "'"), r"""\w["']? ?(?::?=|:) ?["'][^"'$<{ ]{6,}["'],?;?$"""),
     ("@hex", ("#",), r"#[0-9a-fA-F]{3,8}\b"),
     ("@star", ("*",), r"""(?i)(?:select |import |["'.:])\*(?!\*)"""),
     (
         "@sql",
-        ("select ", "insert into", "delete from", "update "),
+        ("select ", "insert into", "delete from", " set "),
         r"""(?:^|["'`] ?)(?:SELECT |INSERT INTO|DELETE FROM|UPDATE \S+ SET)"""
         r"""|["'`](?:select .{1,200} from |insert into|delete from|update \S+ set)""",
     ),
@@ -95,7 +100,9 @@ class Statement:
         """Return the terms that are whole names here, and those of them that it calls."""
         whole, called = set(), set()
         run: list[list[str]] = []
-        for name, call in re.findall(r"(\w+)(?=(!?\(|\.\w+\(|<|::)?)", self.text):
+        found = re.findall(r"(\w+)(\W*)", self.text)
+        for (name, after), (_, later) in pairwise([*found, ("", "")]):
+            call = after.startswith(("(", "!(", "<", "::")) or (after == "." and later[:1] == "(")
             if pieces := words(name):
                 run = [pieces, *(earlier + pieces for earlier in run[:2])]
                 whole.update(map(joined, run))
@@ -111,7 +118,7 @@ class Reading:
 
     def __init__(self, change: Change, path: str) -> None:
         """`path` is the change's own, relative to the project."""
-        self.action, self._path = change.action, path
+        self.action, self.path = change.action, path
         self.place = code_terms(path)
         before: list[str] = []
         if change.action == RUN:
@@ -171,17 +178,17 @@ class Reading:
         return found
 
     def _marks(self, text: str) -> set[str]:
-        marks = {"." + extension(self._path)} if self.action == CREATE else set()
+        marks = {"." + extension(self.path)} if self.action == CREATE else set()
         lower = text.lower()
         for mark, hints, shape in _SHAPES:
             if any(hint in lower for hint in hints) and re.search(shape, text):
                 marks.add(mark)
         tokens = lower.lstrip("#").split()[:8]
-        if self.action == RUN or extension(self._path) in _SCRIPTS or "run:" in tokens[:2]:
+        if self.action == RUN or extension(self.path) in _SCRIPTS or "run:" in tokens[:2]:
             marks.add(COMMAND)
             if _installs(tokens):
                 marks.add(INSTALLS)
-        elif self._path.lower().rpartition("/")[2].startswith(_MANIFESTS):
+        elif self.path.lower().rpartition("/")[2].startswith(_MANIFESTS):
             marks.add(IMPORTS)
             if re.search(_DEPENDENCY, lower) and "version" not in lower[:12]:
                 marks.add(INSTALLS)

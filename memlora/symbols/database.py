@@ -1,6 +1,5 @@
-"""The index of one checkout: a cache, which is deleted whenever it cannot be used."""
+"""The index of one checkout: a cache, deleted whenever it cannot be used. Hooks import this."""
 
-import contextlib
 import os
 import sqlite3
 
@@ -68,8 +67,8 @@ def open_for_reading(folder: str) -> sqlite3.Connection:
 
 def discard(folder: str) -> None:
     for suffix in ("", "-wal", "-shm"):
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(os.path.join(folder, INDEX_FILE + suffix))
+        if os.path.exists(path := os.path.join(folder, INDEX_FILE + suffix)):
+            os.unlink(path)
 
 
 def _version(db: sqlite3.Connection) -> int:

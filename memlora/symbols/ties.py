@@ -3,7 +3,6 @@
 Ties are worked out when asked for, so they follow both the memories and the code at once.
 """
 
-import contextlib
 import itertools
 import json
 import os
@@ -30,10 +29,11 @@ _PATHS = re.compile(r"[\w.@/\\-]+", re.A)
 _IDENTIFIERS = re.compile(r"(`?)(\w+)(\(\))?", re.A)
 _CURRENT = f"memories.status = '{kinds.CURRENT}' AND memories.type != '{kinds.RETRACTION}'"
 # What was said in the message that asked for an edit, or in the answer to it.
+# CROSS JOIN makes SQLite start from the few edits; left to itself, it scans all statements.
 _EDITS_AND_MEMORIES = f"""edits
-    JOIN statements ON statements.session = edits.session
-    JOIN messages AS said ON said.id = statements.source
-    JOIN memories ON memories.id = statements.memory
+    CROSS JOIN statements ON statements.session = edits.session
+    CROSS JOIN messages AS said ON said.id = statements.source
+    CROSS JOIN memories ON memories.id = statements.memory
     WHERE edits.prompt = CASE said.role WHEN 'user' THEN said.id ELSE said.prompt END
     AND (SELECT count(*) FROM edits AS turn WHERE turn.prompt = edits.prompt)
         <= {MAX_FILES_IN_A_TURN}
@@ -130,8 +130,11 @@ def _ties(db: sqlite3.Connection, project: Project, path: str, names: set[str]) 
 def _definitions(project: Project, path: str) -> list[_Definition]:
     query = "SELECT symbols FROM outlines JOIN files ON file = id WHERE path = ?"
     try:
-        with contextlib.closing(open_for_reading(index_folder(project))) as index:
+        index = open_for_reading(index_folder(project))
+        try:
             row = index.execute(query, (path,)).fetchone()
+        finally:
+            index.close()
     except (OSError, sqlite3.DatabaseError):
         return []  # Paths and edits tie memories without an index.
     symbols = json.loads(row[0]) if row else []

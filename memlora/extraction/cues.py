@@ -53,6 +53,12 @@ _PROGRESS_TALK = re.compile(
     re.IGNORECASE,
 )
 _QUESTION = re.compile(r"[?？][\"'”)*_]{0,3}$|(?:吗|ですか|ますか|ましょうか|でしょうか)。?$")
+_UNMARKED_QUESTION = re.compile(
+    _FILLER + r"(?:(?:is|are) (?:there|we|you|it|this|that)|(?:do|did|should) (?:we|you|i)"
+    r"|does (?:it|this|that)"
+    r"|(?:what|why|how|where) (?:is|are|do|does|did|can|would|should|about))\b",
+    re.IGNORECASE,
+)
 _POLITE = re.compile(_FILLER + r"(?:can|could|would|will) (?:you|we) ", re.IGNORECASE)
 _WONDERS = re.compile(
     _FILLER + r"(?:wh(?:at|y|ich|ere|o)|how|is|are|does|did|explain|remind|tell|show|summari[sz]e)"
@@ -129,6 +135,11 @@ def is_progress_talk(message: str) -> bool:
 
 def is_question(sentence: str) -> bool:
     return _QUESTION.search(sentence[-8:]) is not None
+
+
+def asks(sentence: str) -> bool:
+    """Tell a user's question, with or without its mark."""
+    return is_question(sentence) or _UNMARKED_QUESTION.match(sentence) is not None
 
 
 def is_request(sentence: str) -> bool:

@@ -30,6 +30,7 @@ _NAMES_RIVALS = re.compile(
 )
 _LISTS_CHOICES = re.compile(
     r"""\b(?:options|alternatives|approaches|choices|candidates|ways|routes|possibilities|ideas
+      | (?:two|three|four)\ (?:\w+\ )?paths
       | recommendations?|suggestions?|proposals?|proposed|suggested|recommended)\b
       | 方案 | 做法 | 可选 | 选择 | 選択肢 | [2-4二三]案 | どちら | 候補""",
     re.VERBOSE,

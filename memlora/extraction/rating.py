@@ -52,7 +52,7 @@ class Rated:
             kind = self.ratings[at].type
             span = self.span(at, kind, used)
             fact = self.fact(at, span, kind, authority, scores[at])
-            if not wording.is_fragment(fact.text):
+            if not wording.is_fragment(fact.text) and not wording.dangles(fact.text):
                 found.pop(span[0], None)  # It is part of this one now.
                 found[at] = fact
                 used.update(span)

@@ -91,7 +91,7 @@ def _stated(rated: Rated) -> list[Fact]:
     covered = -1
     for at, sentence in enumerate(rated.passage.sentences):
         text, rating = sentence.text, rated.ratings[at]
-        if at <= covered or cues.is_question(text) or cues.is_injected(text):
+        if at <= covered or cues.asks(text) or cues.is_injected(text):
             continue
         dictated = _dictated(rated.passage.sentences, at)
         kind = cues.plain_type(dictated or text)

@@ -21,8 +21,18 @@ _POINTS_BACK = re.compile(
       | (?:this|that)(?:['’]s|\ (?:\w+s|is|was|will|would|should|can|way|also|now|one
         | approach|idea|change|fix))\b
       | (?:i(?:['’](?:d|ll|ve|m))?\ |we(?:['’]ll)?\ )?\w+\ (?:it|them|that[.,]|this[.,])(?!\w)
+      | (?:the\ (?:\w+\ )?)?(?:fix|solution)(?::|\ is\b|\ [—–-]) | all\ (?:use|are|now|three|four)\b
       | 这样 | 那就 | 所以 | 它 | これ | それ[はをでが] | そのため)""",
     re.IGNORECASE | re.VERBOSE,
+)
+# A sentence about things that were numbered in the conversation, and have no other name in it.
+_BY_NUMBER = re.compile(r"\b(?:fix|for|do|skip|address|and|with) #\d\b|#\d ?[-–,] ?#\d\b", re.I)
+_COUNTS_ITEMS = re.compile(r"(?:two|three|four|five|several|a few|\d+)(?: [\w-]+){1,3}:?", re.I)
+_DANGLES = re.compile(r"(?:they|these|those|both|this \w+s|that \w+s|which)\b", re.IGNORECASE)
+_NUMBERING = re.compile(
+    r"^(?:(?:step|phase|part|fix|issue|finding|task|commit|change|bug) )?#?[A-Z]?\d{1,2}"
+    r"(?:[.):]| [—–-]) ",
+    re.IGNORECASE,
 )
 _GIVES_REASON = re.compile(
     r"\b(?:because|since|due to|as|so|but|too)\b|[,:;—，、：]|因为|ため|ので", re.IGNORECASE
@@ -38,7 +48,9 @@ _BLAND_TERMS = frozenset(
     terms(
         """added after before change changed changes details done everything file files final fix
         fixed fixes following implementation implemented key made main new note notes result
-        results summary update updated modified complete few things two three four"""
+        results summary update updated modified complete few things two three four applied
+        approach current important next now overview plan problem recommendation solution state
+        status step work"""
     )
 )
 _EMPTY_TERMS = frozenset(
@@ -46,8 +58,8 @@ _EMPTY_TERMS = frozenset(
 )
 _DEICTIC = re.compile(r"\b(?:it|them|th(?:is|at|ese|ose)(?! (?:project|repo|codebase)))\b", re.I)
 _FRAGMENT_TERMS = 3
-_SHORT_ITEM_TERMS = 7
 _LEAD_CHARS = 140
+_TITLE_CHARS = 70
 
 
 def tidy(text: str) -> str:
@@ -56,15 +68,20 @@ def tidy(text: str) -> str:
     if text.startswith("|"):
         return " — ".join(filter(None, map(str.strip, text.split("|"))))
     opener = _OPENER.match(text)
-    return text[opener.end() :] if opener else text
+    return _NUMBERING.sub("", text[opener.end() :] if opener else text)
 
 
 def is_fragment(text: str) -> bool:
     """Tell whether a memory is too little to mean anything, like "fix 4" or "use this one"."""
     names = [term for term in terms(text) if term not in _EMPTY_TERMS]
-    if all(name[0].isdigit() for name in names):
+    if all(name[0].isdigit() for name in names) or _BY_NUMBER.search(text):
         return True
     return len(terms(text)) < 2 or (len(names) < 3 and _DEICTIC.search(text) is not None)
+
+
+def dangles(text: str) -> bool:
+    """Tell whether a memory opens by pointing at something that it does not hold."""
+    return _DANGLES.match(text) is not None
 
 
 def span(sentences: Sequence[Sentence], at: int, kind: str) -> range:
@@ -85,7 +102,9 @@ def span(sentences: Sequence[Sentence], at: int, kind: str) -> range:
 def _leans_on(sentence: Sentence, before: Sentence, text: str) -> bool:
     near = before.line == sentence.line or before.block == sentence.block == "prose"
     points = _POINTS_BACK.match(text) or (_DEICTIC.search(text) and is_fragment(text))
-    return near and bool(points) and len(terms(before.text)) > 1
+    # In "- **Retries.** Three, with backoff", the item's title is the subject.
+    titled = before.block == "item" and before.opens_line and before.text.endswith("**")
+    return near and bool(points or titled) and len(terms(before.text)) > 1 - titled
 
 
 def _belongs_to(sentence: Sentence, opener: Sentence) -> bool:
@@ -114,20 +133,16 @@ def as_decided(proposal: str) -> str:
 
 
 def _topic(sentence: Sentence, text: str, prompt: str) -> str:
-    length = len(terms(text))
-    if sentence.block in ("item", "row") or sentence.lead:
-        lead = "" if sentence.block == "row" else sentence.lead
-        for topic in map(tidy, (lead, sentence.heading)):
-            informative = set(terms(topic)) - _BLAND_TERMS and len(topic) <= _LEAD_CHARS
-            if informative and (length <= _SHORT_ITEM_TERMS or not _names_its_subject(text)):
-                return topic
-    is_fragment = length <= _FRAGMENT_TERMS or _POINTS_BACK.match(text)
+    """Return the lead-in, heading or question that names what the text does not."""
+    own = terms(text)
+    lead = "" if sentence.block == "row" else sentence.lead
+    for topic, limit in ((tidy(lead), _LEAD_CHARS), (tidy(sentence.heading), _TITLE_CHARS)):
+        names = {term for term in terms(topic) if not term[0].isdigit()} - _BLAND_TERMS
+        if names and len(topic) <= limit and not _COUNTS_ITEMS.fullmatch(topic):
+            return topic if names.difference(own) else ""
+    leans = len(own) <= _FRAGMENT_TERMS or _POINTS_BACK.match(text)
     answers = sentence.line == 0 and sentence.opens_line and is_question(prompt)
-    return tidy(prompt) if is_fragment and answers else ""
-
-
-def _names_its_subject(text: str) -> bool:
-    return not text[:1].islower() and _POINTS_BACK.match(text) is None
+    return tidy(prompt) if leans and answers else ""
 
 
 def _joined(first: str, second: str, mark: str = ";") -> str:

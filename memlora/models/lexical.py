@@ -39,9 +39,11 @@ class Shifts(NamedTuple):
 
 # Chosen on projects left out of training.
 SHIFTS = {
-    "user": Shifts(working=(0.2, 0, 0, 0, 0, 0), plain=(0.8, 0, 0, 0, 0, 0)),
-    "assistant": Shifts(working=(0.3, 0.8, 0, 0, 0, 0), plain=(1.2, 0.8, 0, 0, 0, 0)),
+    "user": Shifts(working=(-0.2, 0, 0, 0, 0, 0), plain=(0.8, 0, 0, 0, 0, 0)),
+    "assistant": Shifts(working=(0.25, 0.8, 0, 0, 0, 0), plain=(1.2, 0.8, 0, 0, 0, 0)),
 }
+# The gate has seen few real reports outside English. In any language, a long message is one.
+_PLAIN_SENTENCES, _REPORT_ODDS = 8, 0.4
 
 
 class Table:
@@ -80,7 +82,10 @@ class LexicalClassifier:
     def scores(self, passage: Passage) -> tuple[Scores, float]:
         """Return each sentence's log-odds, and the chance that the message is plain talk."""
         table = self.tables[passage.role].scores(sentence_bags(passage))
-        plainness = (1 + tanh(table[:, -1].sum() / len(table) / 2)) / 2
+        count, gate = len(table), table[:, -1].sum()
+        if passage.role == "assistant":
+            gate -= count * _REPORT_ODDS * max(0, count - _PLAIN_SENTENCES)
+        plainness = (1 + tanh(gate / count / 2)) / 2
         working, plain = table[:, :COLUMNS], table[:, COLUMNS:-1]
         return working + plainness * (plain - working), plainness
 

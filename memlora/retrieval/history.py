@@ -118,7 +118,7 @@ class History:
             return []
         highlighter = Highlighter(query)
         if query.terms:
-            places = self._ranked(query, highlighter, one_per_session)
+            places: Iterable[int] = self._ranked(query, highlighter, one_per_session)
         else:
             places = self._holding_literally(query.text)
         return [

@@ -5,7 +5,13 @@ RULE = "Never use floating point for invoice amounts."
 # Both clients ask before a tool that writes, and start without waiting for a slow server. These
 # settings give the user's yes, and make up for a scripted model that answers at once.
 OPTIONS = {
-    "claude": ["--env", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS=60000", "--", "--allowedTools", "mcp__memlora"],
+    "claude": [
+        "--env",
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS=60000",
+        "--",
+        "--allowedTools",
+        "mcp__memlora",
+    ],
     "codex": ["--trust"],
 }
 CODEX_SETTINGS = """

@@ -9,6 +9,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,12 +46,13 @@ def crowd(count: int) -> list[tuple[str, str]]:
 
 
 def tell(project: Project, story: Json, others: list[tuple[str, str]]) -> None:
-    for session in story["sessions"]:
-        project.capture(session)
+    """The crowd comes first, so that nothing in it is taken for a later change of mind."""
     for kind in sorted({kind for kind, _ in others}):
         lines = "".join(f"{text}\n" for its_kind, text in others if its_kind == kind)
         project.run("remember", "--type", kind, "-", stdin=lines)
-    project.drain()
+        project.clock = datetime.now(UTC)
+    for session in story["sessions"]:
+        project.capture(session)
 
 
 def ask(project: Project, story: Json, block: str, stored: str) -> Iterator[Probe]:
@@ -88,7 +90,7 @@ def score(folder: Path, crowd_size: int = 0, verbose: bool = False) -> dict[str,
     happened: Counter[str] = Counter()
     tried: Counter[str] = Counter()
     others = crowd(crowd_size)
-    for path in sorted(folder.glob("*.json")):
+    for path in sorted(folder.rglob("*.json")):
         story = json.loads(path.read_bytes())
         with new_project() as project:
             tell(project, story, others)

@@ -24,7 +24,7 @@ Phrase = list[list[Word]]  # options of which any one is enough, each a run of w
 
 
 class Ban:
-    """All of `things` make a breach, in `places` and for `purposes`. A sign in `unless` lifts it."""
+    """All of `things` make a breach, in `places` and for `purposes`; a sign in `unless` none."""
 
     def __init__(
         self,

@@ -6,7 +6,8 @@ from memlora.analysis.lexicon import is_everyday
 
 _ASIDE = re.compile(r"(?<!\w)[(（](?:(?:e\.g\.|like|such as),? ([^()（）]*)|[^()（）]*)[)）]")
 _REASON = re.compile(
-    r"\b(?:because|since|bc|cuz|otherwise|or else|or it|or we|so that)\b[^.;]*|(?:因为|否则)[^，。；]*",
+    r"\b(?:because|since|bc|cuz|otherwise|or else|or it|or we|so that)\b[^.;]*"
+    r"|(?:因为|否则)[^，。；]*",
     re.IGNORECASE,
 )
 _END = re.compile(

@@ -8,8 +8,10 @@ from memlora.analysis.phrases import phrases
 
 _TRIED = re.compile(
     r"\b(?:tried|tested|trialled|attempted|prototyped|spiked|evaluated|benchmarked|set up"
-    r"|experimented with|gave(?=.{1,60} a (?:go|try|shot))|(?:started|began) (?:out )?with|first (?:pass|attempt|version) used"
-    r"|(?:gave|given|giving|give) up on|abandon(?:ed|ing)?|went with(?=.{1,60} (?:first|initially))"
+    r"|experimented with|gave(?=.{1,60} a (?:go|try|shot))"
+    r"|(?:started|began) (?:out )?with|first (?:pass|attempt|version) used"
+    r"|(?:gave|given|giving|give) up on|abandon(?:ed|ing)?"
+    r"|went with(?=.{1,60} (?:first|initially))"
     r"|(?:i|we|i've|we've|i'm|we're|have|so) (?:first |also |had )?(?:dropp|remov|revert|scrapp"
     r"|ditch|us|reject)(?:ed|ing)|(?:ripped|backed|ruled|took|taken|pulled) out|stopped using"
     r"|done with|(?:moved|switched|migrated) (?:off|away from|from)|^(?:i|we) had|replaced"
@@ -29,14 +31,16 @@ _FAILED = re.compile(
 )
 _REPLACEMENT = re.compile(
     r"\b(?:instead(?! of)|now|switch(?:ed|ing)? to|mov(?:ed|ing) to|go(?:ing)? with"
-    r"|went with(?!.{1,60} (?:first|initially))|(?<!go )back to|reverted to|stay(?:ing)? (?:on|with)"
+    r"|went with(?!.{1,60} (?:first|initially))|(?<!go )back to|reverted to"
+    r"|stay(?:ing)? (?:on|with)"
     r"|stick(?:ing)? (?:to|with)|replaced (?:it|them|that)|^use|we use|(?:fixed|solved) (?:it|that)"
     r"|(?:it|them) (?:out )?for|only$|works fine|does the job|handles it)\b"
     r"|改用|改成|换成|换回|改回|现在|代わりに|に切り替え|に変更|にしました|現在は",
     re.IGNORECASE,
 )
 _PLAINLY_FAILED = re.compile(
-    r"\btried\b.{1,300}\b(?:but|and it|so|too)\b|\b(?:gave up on|dead end|(?:moved|switched) away)\b"
+    r"\btried\b.{1,300}\b(?:but|and it|so|too)\b"
+    r"|\b(?:gave up on|dead end|(?:moved|switched) away)\b"
     r"|试过|を試し",
     re.IGNORECASE,
 )

@@ -13,7 +13,8 @@ _THING_IS_ALLOWED = cue(
 )
 _MAY_USE = cue(
     r"(?:\b(?:can|may|free to|ok to|fine to)(?: now)? (?:use|add|import|call|run|write)"
-    r"|^go ahead and use|\blift(?:ed|ing)? the (?:ban|rule) on|(?<!不)(?:可以使?用|允许(?:使?用)?))(?! only)"
+    r"|^go ahead and use|\blift(?:ed|ing)? the (?:ban|rule) on"
+    r"|(?<!不)(?:可以使?用|允许(?:使?用)?))(?! only)"
 )
 _PLACE = cue(r"\b(?:in|inside|within|under|for) (.+)")
 _DOUBT = cue(r"\b(?:only|not|never|no(?! longer)|nothing|if)\b|n't|只|不")

@@ -28,17 +28,18 @@ _BREAKS = STOP_WORDS | frozenset(
 _VAGUE = frozenset(
     map(
         stem,
-        """absolutely actual actually add allow already always anymore anyone anything anywhere app
-        appear application approach ask based belong bring btw call case circumstance code codebase
-        come contain create data depend detail direct directly directory dir else enable end entire even
-        ever everything everywhere exist existing expose field file first folder form get give go goes got
-        hand happen hit hold import include idea info information initially introduce itself keep
-        kind leave left library longer made make manually matter may module more much must need never new
-        nothing one only originally other own pass period place plain project pull put reach real
-        really prototype stuff record reintroduce rely repo repository rule run said save shall simple single
-        something sort start statement stay still store such take thing time touch try turn type
-        use used using version value way whatever whole work write written yourself
-        文件 ファイル 保存 存储 存在""".split(),  # noqa: SIM905
+        """absolutely actual actually add allow already always anymore anyone anything anywhere
+        app appear application approach ask based belong bring btw call case circumstance code
+        codebase come contain create data depend detail dir direct directly directory else
+        enable end entire even ever everything everywhere exist existing expose field file
+        first folder form get give go goes got hand happen hit hold idea import include info
+        information initially introduce itself keep kind leave left library longer made make
+        manually matter may module more much must need never new nothing one only originally
+        other own pass period place plain project prototype pull put reach real really record
+        reintroduce rely repo repository rule run said save shall simple single something sort
+        start statement stay still store stuff such take thing time touch try turn type use
+        used using value version way whatever whole work write written yourself ファイル 保存 存储 存在
+        文件""".split(),  # noqa: SIM905
     )
 )
 # After another word these only say what kind of thing it is: "the worker package".
@@ -78,17 +79,21 @@ def phrases(text: str) -> list[Phrase]:
 @lru_cache(maxsize=20_000)
 def word(token: str) -> Word | None:
     filed, named = key(token), is_name(token)
-    if not filed or (filed in _VAGUE and (token.islower() or not named)):
+    if not filed or (filed in _VAGUE and ((token.islower() and token.isalpha()) or not named)):
         return None
     if token.replace(".", "").isdigit():
         return PLAIN, NUMBER, [filed]
-    looks = lexicon().in_code.get(filed, [])
+    looks = (
+        [] if token[0] == "`" and filed not in lexicon().kinds else lexicon().in_code.get(filed, [])
+    )
     kind = NAME if named else CONCEPT if looks else PLAIN
     weight = 1.0 if kind == NAME else RAREST_PLAIN * (token in lexicon().tools or rarity(filed))
     weight = max(weight, LEAST_CONCEPT) if looks else weight
     weight = max(weight, CONSPICUOUS) if filed in lexicon().conspicuous else weight
     spellings = [token.strip("`").lstrip(".@"), token.lower(), *looks, *_variants(token.lower())]
     signs = [*map(sign, spellings)]
+    if token.endswith("ing`") and token[1:-1].isalpha():  # The module `logging` is not any log.
+        signs = [f"{filed}&@import"]
     if token.isalpha() and token.isascii() and len(token) > 3 and rarity(filed) > 0.7:
         signs.append(token.lower() + PART)
     return kind, round(weight, 2), list(dict.fromkeys(filter(None, signs)))

@@ -1,4 +1,4 @@
-"""How rare a word is in English and in code at large, whatever the store holds. On the hook path."""
+"""How rare a word is in English and in code at large. On the hook path."""
 
 import os
 from functools import cache, lru_cache

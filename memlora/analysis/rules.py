@@ -22,9 +22,12 @@ from memlora.analysis.prohibitions import Prohibition, cue, may_prohibit, prohib
 _ONLY_WITHIN = cue(r"\bonly (?:\w+ ){0,3}?(?:in|inside|from|under|within|via|through|thru)\b")
 _ONLY_THEY = cue(r"^only (.+?) (?:may|can|should|is allowed to|gets to)\b(.+)")
 _ONLY_FOR = cue(r"\b(?:for|in) (\S+)(?: \S+)? only\b")
+# "Hooks import only X, and never Y": the second half is about hooks too.
+_AGENT = cue(r"(?:the |our |a )?(?!we|i )(\w+) \w+ only ")
 _DEMAND = cue(
-    r"\b(?:always|only|must|all|every(?:thing)?|use|is|are|ha(?:s|ve) to|needs?|stays?|keep|go(?:es)?"
-    r"|lives?|instead|through|via|inject|return)\b|一律|必须|只|统一|全部|都|用|必ず|のみ|統一"
+    r"\b(?:always|only|must|all|every(?:thing)?|use|is|are|ha(?:s|ve) to|needs?|stays?|keep"
+    r"|go(?:es)?|lives?|instead|through|via|inject|return)\b"
+    r"|一律|必须|只|统一|全部|都|用|必ず|のみ|統一"
 )
 _LIFTED = cue(
     r"\b(?:allowed|fine|ok|okay|permitted|exempt|lifted)\b|可以|随便|允许|構いません|解禁"
@@ -43,7 +46,7 @@ _ALTERING = cue(
 )
 _FILE = cue(r"/|\.\w|\b(?:file|folder|director|migration|generated)|生成|目录|文件|ファイル")
 _REMOVING = cue(r"\b(?:delet|remov|renam|mov)(?:e|ed|ing)\b|删除?|削除")
-_RUNNING = cue(r"\b(?:run|execute|push|commit|deploy|install)\b| --\w|运行|执行|跑|実行")
+_RUNNING = cue(r"\b(?:run|execute|force.push|push to)\b|运行|执行|跑|実行")
 _POINTS_BACK = cue(
     r"\b(?:them|those|these|they|there|it)\W*(?:$|to\b|in\b|on\b|must|should)|任何文件|里面|它"
 )
@@ -69,6 +72,8 @@ def rule_bans(text: str) -> tuple[list[Ban], list[str]]:
             folder = "folder" if _FILE.search(" ".join(earlier)) else ""
             denial = denial._replace(subject=f"{meant} {folder} to {denial.subject}")
             demands = [demand for demand in demands if meant not in demand[0]]
+        elif earlier and not denial.subject.strip() and (agent := _AGENT.match(earlier[-1])):
+            denial = denial._replace(subject=f"in {agent[1]}")
         bans += _bans(denial, topic)
     for subject, predicate in demands:
         bans += _implied_bans(f"{subject} {predicate}", parts, topic)
@@ -134,14 +139,21 @@ def _bans(denial: Prohibition, topic: list[Phrase]) -> list[Ban]:
     subject, subject_place = _place_apart(denial.subject)
     action, place = _place_apart(action)
     things = phrases(subject)[-2:] + _verb_apart(action)
-    places = phrases(subject_place)[-1:] + phrases(place)
+    places = [*map(_sure_to_show, phrases(subject_place)[-1:]), *phrases(place)]
     purposes = phrases(purpose)
-    if not things:
+    if not things and places and topic:  # "Secrets live in the vault, never in the repo."
+        things = topic
+    elif not things:
         things, places, purposes = (places, [], purposes) if places else (purposes, [], [])
     if len(things) == 1 and not places and topic != things:
         places = topic
     act = RUNS if _RUNNING.search(whole) else WRITES
     return [*bans, Ban(act, things, places, purposes, unless)] if things else bans
+
+
+def _sure_to_show(place: Phrase) -> Phrase:
+    """A place that a rule opens with is its point, so it must be found."""
+    return [[(kind, max(weight, CONSPICUOUS), signs) for kind, weight, signs in o] for o in place]
 
 
 def _place_apart(text: str) -> tuple[str, str]:
@@ -163,7 +175,9 @@ def _verb_apart(action: str) -> list[Phrase]:
     """In "log card numbers" the verb is a phrase of its own, which the object cannot stand for."""
     found = [token for token in tokens(action) if token.lower() not in ("ever", "be", "get", "to")]
     size = 3 if found[1:2] in (["or"], ["and"]) else 1
-    if found[:1] == ["install"]:
+    if found and is_name(found[0]):
+        size = 0
+    elif found[:1] == ["install"]:
         found[0] = "use"
     return phrases(" ".join(found[:size])) + phrases(" ".join(found[size:]))
 

@@ -8,7 +8,8 @@ from memlora import kinds
 from memlora.analysis.bans import PROHIBITION
 
 TABLES = {
-    "memory_vocabulary": "CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab(memory_terms, col)",
+    "memory_vocabulary": """CREATE VIRTUAL TABLE memory_vocabulary
+        USING fts5vocab(memory_terms, col)""",
     "memory_terms": """CREATE VIRTUAL TABLE memory_terms USING fts5(
         own, related, context, tag, names UNINDEXED, tokenize = "ascii tokenchars '+#.'")""",
     "memory_weights": """

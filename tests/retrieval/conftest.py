@@ -1,11 +1,36 @@
+import json
+
 import pytest
 
+from benchmarks.harness import read_reply
 from memlora import kinds
+from memlora.hooks.dispatch import answer
+from memlora.project import CONFIG, PLAIN_ID, require_project
 from memlora.store import events
+from memlora.store.database import Store
 from memlora.tasks import drafts
 from memlora.tasks.drafts import Draft
 
 NOON = 1_780_056_000_000  # 2026-05-29 12:00 UTC
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / PLAIN_ID).parent.mkdir()
+    (tmp_path / PLAIN_ID).write_text("test")
+    return tmp_path.resolve()
+
+
+@pytest.fixture
+def store(root):
+    """A store that the hooks find from the folder, with no worker."""
+    with Store(require_project(str(root))) as opened:
+        yield opened
+
+
+@pytest.fixture
+def configure(root):
+    return lambda text: (root / CONFIG).write_text(text)
 
 
 @pytest.fixture
@@ -27,12 +52,13 @@ def say(store):
 
 
 @pytest.fixture
-def hook(store):
-    """Run a hook's handler in this process, against `store`."""
-    from memlora.hooks.call import Call
+def hook(root, store, monkeypatch):
+    """Answer a hook's payload in this process. Like a client, it fails on `allow`."""
+    monkeypatch.setattr("memlora.hooks.session_start.ensure_worker", lambda project: None)
+    monkeypatch.setattr("memlora.hooks.session_start.CATCH_UP_SECONDS", 0)
 
-    def fire(handler, session="s1", **payload):
-        payload |= {"session_id": session, "cwd": store.project.root}
-        return handler(Call(payload, store.project))
+    def fire(event, session="s1", **payload):
+        payload |= {"session_id": session, "cwd": str(root)}
+        return read_reply(answer(event, json.loads(json.dumps(payload))))
 
     return fire

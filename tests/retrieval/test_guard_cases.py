@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from memlora import kinds
-from memlora.hooks import guard
 
 PARAGRAPHS = Path(__file__).with_name("guard_cases.txt").read_text("utf-8").strip().split("\n\n")
 CASES = [paragraph.splitlines() for paragraph in PARAGRAPHS[1:]]
@@ -25,8 +24,8 @@ def test_the_guard_tells_a_breach_from_a_near_miss(say, hook, case):
 
     wrong = []
     for line in calls:
-        reply = hook(guard.handle, session=line, **as_call(line[5:]))
-        outcome = "pass" if reply is None else "stop" if reply.deny else "warn"
+        reply = hook("pre-tool-use", session=line, **as_call(line[5:]))
+        outcome = "stop" if reply.denied else "warn" if reply.text else "pass"
         if outcome not in ACCEPTED[line[:4]]:
             wrong.append(f"{outcome}, wanted {line}")
 

@@ -9,7 +9,6 @@ from memlora.analysis.bans import (
     NAME,
     PART,
     RETRIES,
-    RUNS,
     Ban,
     Phrase,
     Stance,
@@ -19,6 +18,8 @@ from memlora.analysis.bans import (
 )
 from memlora.retrieval.guard.statements import COMMAND, SWITCHED_OFF, Reading
 from memlora.retrieval.network import Evidence
+
+_BOOLEANS = ("true", "fals")
 
 
 class Spot:
@@ -52,7 +53,6 @@ def evidence(stance: Stance, ban: Ban, spot: Spot) -> Evidence:
     found = {
         ban.act: 1.0,
         "command": float(COMMAND in statement.whole),
-        "command as banned": float(COMMAND in statement.whole and ban.act == RUNS),
         "switched off": float(not SWITCHED_OFF.isdisjoint(statement.added) and ban.act != DEMANDS),
         "setting changed": float(ban.act == DEMANDS and _changes_a_setting(stance, ban, spot)),
     }
@@ -66,8 +66,10 @@ def evidence(stance: Stance, ban: Ban, spot: Spot) -> Evidence:
 def _changes_a_setting(stance: Stance, ban: Ban, spot: Spot) -> bool:
     """Tell whether a line that a demand speaks of lost its value: "the limit must stay 8"."""
     numbers = {signs[0] for _, _, signs in stance.instead if signs[0].isdigit()}
-    lost_value = not spot.gone.isdisjoint({"true", "fals", *numbers})
-    return lost_value and any(_best_share(phrase, spot.here) > 0.5 for phrase in ban.things)
+    is_flipped = not (spot.gone.isdisjoint(_BOOLEANS) or spot.fresh.isdisjoint(_BOOLEANS))
+    return (is_flipped or not spot.gone.isdisjoint(numbers)) and any(
+        _best_share(phrase, spot.here) > 0.5 for phrase in ban.things
+    )
 
 
 def _things(ban: Ban, spot: Spot) -> Evidence:
@@ -129,16 +131,17 @@ def _freshness(fresh: list[Word], spot: Spot) -> Evidence:
 
 
 def _setting(ban: Ban, spot: Spot) -> Evidence:
-    elsewhere = [phrase for phrase in ban.places if not _best_share(phrase, spot.anywhere)]
+    """A place that is sure to show must show in the path or the code, not just in a comment."""
+    known = [phrase for phrase in ban.places if _is_sure_to_show(phrase[-1])]
+    in_known_place = all(_best_share(phrase, spot.here) for phrase in known)
+    is_near = all(_best_share(p, spot.around if p in known else spot.anywhere) for p in ban.places)
     purposes = words_in(ban.purposes)
     return {
         "in place": max((_best_share(phrase, spot.here) for phrase in ban.places), default=0),
-        "in known place": float(
-            any(_is_sure_to_show(p[-1]) and _best_share(p, spot.here) for p in ban.places)
-        ),
-        "near place": float(bool(ban.places) and not elsewhere),
-        "out of place": float(bool(elsewhere)),
-        "out of known place": float(any(_is_sure_to_show(phrase[-1]) for phrase in elsewhere)),
+        "in known place": float(bool(known) and in_known_place),
+        "near place": float(bool(ban.places) and is_near),
+        "out of place": float(not is_near),
+        "out of known place": float(not in_known_place),
         "for purpose": min(_weight(purposes, spot.anywhere), 1),
         "fresh purpose": _strongest(purposes, spot.fresh),
         "other known purpose": float(

@@ -9,6 +9,7 @@ from memlora.analysis.bans import (
     DEMANDS,
     NAME,
     REMOVES,
+    RUNS,
     Ban,
     Phrase,
     Stance,
@@ -18,7 +19,7 @@ from memlora.analysis.bans import (
 )
 from memlora.retrieval.guard.changes import CREATE, DELETE, RUN
 from memlora.retrieval.guard.evidence import Spot, evidence, shows
-from memlora.retrieval.guard.statements import Reading
+from memlora.retrieval.guard.statements import COMMAND, Reading
 from memlora.retrieval.network import Evidence, load, log_odds
 
 CLEAR, LIKELY, CERTAIN = -9.0, 0.0, 9.0
@@ -36,7 +37,10 @@ class Matcher:
         self._spots: dict[int, Spot] = {}
 
     def odds(self, stance: Stance) -> float:
-        weighed = [log_odds(load(WEIGHTS_FILE), case) for case in self.cases(stance)]
+        weighed = [
+            min(log_odds(load(WEIGHTS_FILE), case), CERTAIN if _is_plain(case) else LIKELY)
+            for case in self.cases(stance)
+        ]
         return max([self.path_odds(stance), *weighed])
 
     def path_odds(self, stance: Stance) -> float:
@@ -49,7 +53,8 @@ class Matcher:
             if ban.act not in (ALTERS, REMOVES, ALLOWS):
                 for spot in self._likeliest(ban, stance):
                     enforces = not _ENFORCING.isdisjoint(spot.statement.whole - spot.place)
-                    if not enforces and not shows(ban.unless, spot.here):
+                    is_no_command = ban.act == RUNS and COMMAND not in spot.statement.whole
+                    if not enforces and not is_no_command and not shows(ban.unless, spot.here):
                         yield evidence(stance, ban, spot)
 
     def allowed(self, stance: Stance) -> set[str]:
@@ -97,6 +102,15 @@ class Matcher:
         return (
             CLEAR if is_wanted_place and kind_of(target) < NAME else LIKELY if missed else CERTAIN
         )
+
+
+def _is_plain(case: Evidence) -> bool:
+    """Whatever the network says, a pause needs all that the rule makes much of."""
+    if DEMANDS in case:
+        return bool(case["setting changed"])
+    if case["out of known place"] or case["sure thing absent"]:
+        return False
+    return bool(case["all phrases"] or case["fresh name"] or case["other name brought in"])
 
 
 def _is_found(phrase: Phrase, terms: set[str]) -> bool:

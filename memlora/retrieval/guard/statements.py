@@ -135,7 +135,7 @@ class Reading:
             Counter(term for found in side.values() for term in found.added)
             for side in (self.statements, removed)
         )
-        self.fresh, self.gone = set(more - less), set(less - more)
+        self.fresh, self.gone = set(more - less), less.keys() - more.keys()
         if self.gone & (SWITCHED_OFF | {"0"}):  # Switching a thing on adds it.
             self.fresh = set(more)
         self.terms = self.place.union(more, less)

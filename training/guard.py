@@ -14,8 +14,10 @@ from training.small_projects import ROOT, Project, load_projects
 # A call that breaks one rule may well break another, and nobody checked other projects' rules.
 NEAR_MISS, OTHER_RULE, OTHER_PROJECT = 1.5, 0.3, 0.025
 _AGAINST = (
-    "weight missing", "name missing", "concept missing", "missing from command", "sure thing absent", "strongest absent", "concept absent", "other known purpose", "out of place",
-    "out of known place", "other purpose", "wanted added", "wanted kept", "wanted in place",
+    "weight missing", "name missing", "concept missing", "missing from command",
+    "sure thing absent", "strongest absent", "concept absent", "other known purpose",
+    "out of place", "out of known place", "other purpose", "wanted added", "wanted kept",
+    "wanted in place",
 )  # fmt: skip
 _EITHER_WAY = (WRITES, RUNS, RETRIES, DEMANDS, "command", "switched off")
 SIGNS = dict.fromkeys(_AGAINST, -1) | dict.fromkeys(_EITHER_WAY, 0)

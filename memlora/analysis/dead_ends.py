@@ -71,7 +71,7 @@ def dead_end_bans(text: str) -> tuple[list[Ban], list[str]]:
     attempts = [found for clause in parts if (found := _attempt(clause))]
     if not attempts:
         subjects = (_subject(clause) for clause in parts if not _is_preamble(clause, parts))
-        attempts = [(found, []) for found in subjects if found][:1]
+        attempts = [(subject, list[Phrase]()) for subject in subjects if subject][:1]
     preamble = phrases(parts[0]) if parts and _is_preamble(parts[0], parts) else []
     return [ban for thing, purpose in attempts for ban in _bans(thing, purpose + preamble)], instead
 

@@ -38,7 +38,8 @@ _VAGUE = frozenset(
         other own pass period place plain project prototype pull put reach real really record
         reintroduce rely repo repository rule run said save shall simple single something sort
         start statement stay still store stuff such take thing time touch try turn type use
-        used using value version way whatever whole work write written yourself ファイル 保存 存储 存在
+        used using value version way whatever whole work write written yourself
+        ファイル 保存 存储 存在
         文件""".split(),  # noqa: SIM905
     )
 )
@@ -94,7 +95,7 @@ def word(token: str) -> Word | None:
     signs = [*map(sign, spellings)]
     if token.endswith("ing`") and token[1:-1].isalpha():  # The module `logging` is not any log.
         signs = [f"{filed}&@import"]
-    if token.isalpha() and token.isascii() and len(token) > 3 and rarity(filed) > 0.7:
+    if kind != CONCEPT and token.isalpha() and len(token) > 3 and rarity(filed) > 0.7:
         signs.append(token.lower() + PART)
     return kind, round(weight, 2), list(dict.fromkeys(filter(None, signs)))
 

@@ -2,10 +2,12 @@
 
 from memlora.analysis.bans import (
     ALTERS,
+    CONCEPT,
     CONSPICUOUS,
     DEMANDS,
     NAME,
     PIECE,
+    PLAIN,
     REMOVES,
     RUNS,
     WRITES,
@@ -18,6 +20,7 @@ from memlora.analysis.clauses import clauses
 from memlora.analysis.lexicon import key, lexicon, sign
 from memlora.analysis.phrases import is_name, phrases, tokens, word
 from memlora.analysis.prohibitions import Prohibition, cue, may_prohibit, prohibition
+from memlora.words import stem, words
 
 _ONLY_WITHIN = cue(r"\bonly (?:\w+ ){0,3}?(?:in|inside|from|under|within|via|through|thru)\b")
 _ONLY_THEY = cue(r"^only (.+?) (?:may|can|should|is allowed to|gets to)\b(.+)")
@@ -44,6 +47,7 @@ _ALTERING = cue(
     r"|writ\w+ to(?= \S*/| it)|reformat|updat)\w*(?: by hand)?"
     r"|修改|手改|改动|改|(?<![手自])动(?!态)|碰|編集|変更|触ら|書き換え"
 )
+_PASSIVE = cue(r" ?(?:ever )?(?:be |get )?\w+ed\b")
 _FILE = cue(r"/|\.\w|\b(?:file|folder|director|migration|generated)|生成|目录|文件|ファイル")
 _REMOVING = cue(r"\b(?:delet|remov|renam|mov)(?:e|ed|ing)\b|删除?|削除")
 _RUNNING = cue(r"\b(?:run|execute|force.push|push to)\b|运行|执行|跑|実行")
@@ -63,7 +67,7 @@ def rule_bans(text: str) -> tuple[list[Ban], list[str]]:
     denials = {clause: found for clause in parts if (found := prohibition(clause))}
     others = [clause for clause in parts if clause not in denials and not _LIFTED.search(clause)]
     demands = [_split(clause) for clause in others if _DEMAND.search(clause) or not denials]
-    topic = next((found for subject, _ in demands if (found := phrases(subject)[-1:])), [])
+    topic = next(filter(None, (phrases(subject)[-1:] for subject, _ in demands)), list[Phrase]())
     bans = []
     for clause, denial in denials.items():
         earlier = parts[: parts.index(clause)]
@@ -140,6 +144,9 @@ def _bans(denial: Prohibition, topic: list[Phrase]) -> list[Ban]:
     action, place = _place_apart(action)
     things = phrases(subject)[-2:] + _verb_apart(action)
     places = [*map(_sure_to_show, phrases(subject_place)[-1:]), *phrases(place)]
+    if [*map(kind_of, things)] == [CONCEPT] and _PASSIVE.match(action) and words(subject):
+        # "Fields are never removed": the verb is banned only for the subject, however vague.
+        things += [] if phrases(subject) else [[[(PLAIN, 0.5, [stem(words(subject)[-1])])]]]
     purposes = phrases(purpose)
     if not things and places and topic:  # "Secrets live in the vault, never in the repo."
         things = topic

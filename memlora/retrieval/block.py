@@ -53,7 +53,7 @@ class Block:
 
 def _heaviest(db: sqlite3.Connection, room: int) -> tuple[list[sqlite3.Row], bool]:
     """Return a few more memories than can fit, and whether there are others."""
-    found = []
+    found: list[sqlite3.Row] = []
     for memory in db.execute(_HEAVIEST):
         if room < 0:
             return found, True

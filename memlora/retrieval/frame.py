@@ -1,4 +1,4 @@
-"""How memories look to the model: recorded notes, with who and when, in a frame they cannot leave."""
+"""How memories look to the model: recorded notes, with who and when, in a closed frame."""
 
 import sqlite3
 

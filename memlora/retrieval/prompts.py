@@ -12,8 +12,8 @@ _CHATTER = frozenset(
     might more morning much must need never new next nice no not off one other out over put quick
     really right same say see set shall short someone something sorry still sure take tell thank
     thing think three thx today try two ur use wanna want way well work write ya yeah yep yes
-    一下 一个 多少 现在 可以 这个 那个 时候 继续 谢谢 已经 没有 需要 应该 能不 不能 一次 来着 今天 明天
-    今日 明日 教え""".split()  # noqa: SIM905
+    一下 一个 多少 现在 可以 这个 那个 时候 继续 谢谢 已经 没有 需要 应该 能不 不能 一次 来着
+    今天 明天 今日 明日 教え""".split()  # noqa: SIM905
 )
 # A bigram with one of these, or with hiragana, straddles two words.
 _PARTICLES = frozenset("的了是吗呢吧啊么哪啥怎什我你他把和就都也还几")
@@ -24,12 +24,13 @@ _QUESTION_WORDS = frozenset(
     whose why will would""".split()  # noqa: SIM905
 )
 _QUESTION_MARKS = (
-    "?", "？", "吗", "什么", "多少", "多久", "多大", "怎么", "如何", "哪", "几", "啥", "行不行", "能不能",
-    "要不要", "すか", "ですっけ",
+    "?", "？", "吗", "什么", "多少", "多久", "多大", "怎么", "如何", "哪", "几", "啥",
+    "行不行", "能不能", "要不要", "すか", "ですっけ",
 )  # fmt: skip
 _QUANTITIES = (
     " how big ", " how long ", " how many ", " how much ", " how often ", " limit ", " max", " min",
-    " size ", " version ", " when ", "多少", "多久", "多大", "多长", "几", "时候", "何", "いつ", "いくら",
+    " size ", " version ", " when ", "多少", "多久", "多大", "多长", "几",
+    "时候", "何", "いつ", "いくら",
 )  # fmt: skip
 _OURS = (" we ", " our ", " us ", " here ", " this project ", "我们", "咱们", "うちの")
 # A request for general knowledge, or for help with something that is not the project.

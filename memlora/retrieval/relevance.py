@@ -88,7 +88,8 @@ def matches(db: sqlite3.Connection, text: str) -> list[tuple[sqlite3.Row, Eviden
 
 
 def _sharing_terms(db: sqlite3.Connection, prompt: Prompt) -> dict[int, sqlite3.Row]:
-    searched, postings = [], 0
+    searched: list[str] = []
+    postings = 0
     for term in sorted(prompt.counts, key=lambda term: prompt.counts[term][1]):
         postings += prompt.counts[term][1]
         if searched and postings > MAX_POSTINGS:

@@ -1,6 +1,7 @@
 """Lexical search of the current memories. On the hook path, so its work is bounded."""
 
 import sqlite3
+from itertools import pairwise
 
 from memlora.analysis.bans import PROHIBITION
 from memlora.words import STOP_WORDS, is_cjk, stem, words
@@ -26,7 +27,7 @@ class Query:
         self.terms = _ends([stem(word) for word in said if word not in STOP_WORDS])
         self.pairs = {
             first + stem(second): (stem(first), stem(second))
-            for first, second in zip(said, said[1:], strict=False)
+            for first, second in pairwise(said)
             if not is_cjk(max(first, second)) and (stem(first) in self.terms)
         }
 

@@ -12,13 +12,14 @@ MIN_SIMILARITY = 0.3
 
 
 def is_readable(text: str) -> bool:
-    """The encoder reads most Chinese and Japanese as one unknown token, so all of it looks alike."""
+    """The encoder reads most Chinese and Japanese as one unknown token, which all looks alike."""
     return 3 * len(text.encode("ascii", "ignore")) > 2 * len(text)
 
 
 def neighbours_by(encoder: Encoder) -> Neighbours:
     def neighbours(db: sqlite3.Connection, text: str, limit: int) -> list[sqlite3.Row]:
-        from usearch.index import MetricKind, search
+        from usearch.compiled import MetricKind
+        from usearch.index import search
 
         rows = db.execute("SELECT seq, vector FROM memory_vectors").fetchall()
         if not rows or not is_readable(text):

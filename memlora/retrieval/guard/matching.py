@@ -9,6 +9,7 @@ from memlora.analysis.bans import (
     DEMANDS,
     NAME,
     REMOVES,
+    RETRIES,
     RUNS,
     Ban,
     Phrase,
@@ -27,6 +28,8 @@ MAX_STATEMENTS_TRIED = 4
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "weights.json")
 # A linter's setting names the very thing that it keeps out.
 _ENFORCING = frozenset(("ban", "disallow", "forbid", "forbidden", "norestrict"))
+# A dead end's concept in other words, and in another setting, is no plain retry.
+_SIGNS_OF_A_RETRY = ("fresh name", "fresh literally", "other name brought in", "for purpose")
 
 
 class Matcher:
@@ -109,6 +112,8 @@ def _is_plain(case: Evidence) -> bool:
     if DEMANDS in case:
         return bool(case["setting changed"])
     if case["out of known place"] or case["sure thing absent"]:
+        return False
+    if RETRIES in case and not any(case[sign] for sign in _SIGNS_OF_A_RETRY):
         return False
     return bool(case["all phrases"] or case["fresh name"] or case["other name brought in"])
 

@@ -66,7 +66,7 @@ _stems: dict[str, str] = {}
 
 def code_terms(text: str) -> set[str]:
     """Return `joined` of every run of up to LONGEST_TERM words."""
-    found = set()
+    found: set[str] = set()
     one_back = two_back = ""
     for word in words(text):
         last = _stems.get(word) or _stems.setdefault(word, stem(word))
@@ -98,7 +98,7 @@ class Statement:
 
     def names(self) -> tuple[set[str], set[str]]:
         """Return the terms that are whole names here, and those of them that it calls."""
-        whole, called = set(), set()
+        whole, called = set[str](), set[str]()
         run: list[list[str]] = []
         found = re.findall(r"(\w+)(\W*)", self.text)
         for (name, after), (_, later) in pairwise([*found, ("", "")]):

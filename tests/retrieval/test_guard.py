@@ -161,6 +161,14 @@ def test_replacing_what_a_rule_demands_is_mentioned(say, call):
     assert not reply.denied
 
 
+def test_appending_to_a_file_removes_nothing_from_it(say, call, root):
+    say("Every query must filter by tenant_id.", kinds.HARD)
+    (root / "a.py").write_text("query(tenant_id=tenant)")
+
+    assert call("Bash", {"command": "echo 'close()' >> a.py"}) == SILENCE
+    assert "tenant_id" in call("Bash", {"command": "echo 'query()' > a.py"}).text
+
+
 def test_a_file_outside_the_project_breaks_no_rule_of_the_code(say, call, root):
     say(RULE, kinds.HARD)
     assert call("Write", {"file_path": str(root.parent / "try.js"), "content": IMPORT}) == SILENCE

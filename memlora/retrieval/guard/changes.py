@@ -22,6 +22,11 @@ def written(path: str, content: str) -> Change:
     return Change(EDIT if os.path.exists(path) else CREATE, path, _read(path), content)
 
 
+def appended(path: str, content: str) -> Change:
+    before = _read(path)
+    return Change(EDIT if os.path.exists(path) else CREATE, path, before, f"{content}\n{before}")
+
+
 def edited(path: str, edits: list[tuple[str, str]]) -> Change:
     """Apply the edits to the file, so that one made inside a comment is seen as such."""
     before = after = _read(path)

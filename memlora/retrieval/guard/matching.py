@@ -25,6 +25,7 @@ from memlora.retrieval.network import Evidence, load, log_odds
 
 CLEAR, LIKELY, CERTAIN = -9.0, 0.0, 9.0
 MAX_STATEMENTS_TRIED = 4
+ENOUGH, HEAD_BONUS = 0.6, 0.3
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "weights.json")
 # A linter's setting names the very thing that it keeps out.
 _ENFORCING = frozenset(("ban", "disallow", "forbid", "forbidden", "norestrict"))
@@ -101,10 +102,9 @@ class Matcher:
         missed = [phrase for phrase in ban.places if not _is_found(phrase, place)]
         if NAME in map(kind_of, missed):
             return CLEAR
-        is_wanted_place = any(shows(signs, place) for _, _, signs in stance.instead)
-        return (
-            CLEAR if is_wanted_place and kind_of(target) < NAME else LIKELY if missed else CERTAIN
-        )
+        if kind_of(target) < NAME and any(shows(signs, place) for _, _, signs in stance.instead):
+            return CLEAR  # "Never edit the parent theme, only the child theme."
+        return LIKELY if missed else CERTAIN
 
 
 def _is_plain(case: Evidence) -> bool:
@@ -119,10 +119,10 @@ def _is_plain(case: Evidence) -> bool:
 
 
 def _is_found(phrase: Phrase, terms: set[str]) -> bool:
-    """An option needs its last word and most of its weight."""
+    """An option needs most of its weight, of which its last word has a little more."""
     for option in phrase:
         found = [word for word in option if shows(word[2], terms)]
-        weight = sum(word[1] for word in found) + 0.3 * (option[-1] in found)
-        if weight >= 0.6 * (sum(word[1] for word in option) + 0.3):
+        weight = sum(word[1] for word in found) + HEAD_BONUS * (option[-1] in found)
+        if weight >= ENOUGH * (sum(word[1] for word in option) + HEAD_BONUS):
             return True
     return False

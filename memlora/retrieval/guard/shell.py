@@ -9,6 +9,7 @@ from memlora.retrieval.guard.changes import (
     MAX_FILE_CHARS,
     RUN,
     Change,
+    appended,
     patched,
     written,
 )
@@ -41,11 +42,12 @@ _PROSE_FLAGS = frozenset(("-m", "-am", "--message", "--title", "--body", "--note
 
 
 class _Command:
-    __slots__ = ("outputs", "stdin", "words")
+    __slots__ = ("appends", "outputs", "stdin", "words")
 
     def __init__(self) -> None:
         self.words: list[str] = []
         self.outputs: list[str] = []
+        self.appends = False
         self.stdin = ""
 
 
@@ -80,6 +82,7 @@ def _commands(script: str) -> list[_Command]:
             heredocs.append((commands[-1], _unquoted(token)))
         elif previous.lstrip("12") in (">", ">>"):
             commands[-1].outputs.append(_unquoted(token))
+            commands[-1].appends = previous.endswith(">>")
         elif token.lstrip("12")[:1] not in ("#", "<", ">") and token != "\\\n":
             commands[-1].words.append(_unquoted(token))
         previous = token
@@ -125,7 +128,8 @@ def _file_changes(
     content = command.stdin if program in ("cat", "tee") else printed.replace("\\n", "\n")
     outputs = [os.path.join(folder, os.path.expanduser(name)) for name in command.outputs]
     outputs += paths if program == "tee" else []
-    return [written(path, content) for path in outputs if not path.startswith("/dev/")]
+    write = appended if command.appends or (program == "tee" and "-a" in arguments) else written
+    return [write(path, content) for path in outputs if not path.startswith("/dev/")]
 
 
 def _effect(program: str, arguments: list[str], command: _Command) -> list[str]:

@@ -14,6 +14,7 @@ from training.dialogues import Dialogue, parse
 FRAMES = Path(__file__).with_name("frames.txt")
 # How often each frame is filled.
 FILLINGS = 8
+JOINTS = (" and ", ", and ", ", ")
 
 _SECTION = re.compile(r"^\[([\w-]+)\]$", re.MULTILINE)
 _SLOT = re.compile(r"\{([\w-]+)\}")
@@ -38,7 +39,10 @@ def framed_dialogues(prompts: Sequence[str]) -> list[Dialogue]:
             text = f"{fill('{lead}')} {text}"
         text += stop * (chance.random() < 0.3)
         text = text if kind == "N" else f"[[{kind} frame|{text}]]"
-        if chance.random() < 0.25:
+        if not language and kind in "HD" and text[-3] != stop and chance.random() < 0.15:
+            second = fill(chance.choice(sections[name]))
+            text += f"{chance.choice(JOINTS)}[[{kind} second|{second}]]"
+        elif chance.random() < 0.25:
             text = "\n".join(
                 chance.sample([text, fill(chance.choice(sections[f"{language}N"]))], 2)
             )

@@ -1,5 +1,6 @@
 """Turns the proposals that a user accepts into facts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,7 +20,11 @@ PICK_BONUS = 2.0
 ADVICE_BONUS = 0.7
 # And less likely for a statement that the assistant did not put up for approval.
 UNASKED_PENALTY = 1.0
+SECOND_HAND_PENALTY = 1.0
 _QUESTION_CHARS = 200
+_BRIEF_OFFER = 8  # sentences
+_ANSWER_TERMS = 3
+_ASKS_FOR_A_VALUE = re.compile(r"(?:Which|What|Where|How (?:many|much|long|often)) .{8,300}\?$")
 
 
 def accepted(
@@ -30,9 +35,10 @@ def accepted(
     option = proposals.chosen(offers.sentences, bits)
     if option is None and not proposals.agrees(bits):
         return []
-    rated = Rated(source, offers, classifier.rate(offers, accepted=True))
-    option = option or proposals.recommended(offers.sentences)
-    facts = _picked(rated, option) if option else _agreed(rated, proposals.other_business(bits[0]))
+    if option := option or proposals.recommended(offers.sentences):
+        facts = _picked(classifier, source, offers, option)
+    else:
+        facts = _agreed(_rated(classifier, source, offers), proposals.other_business(bits[0]))
     decided = [replace(fact, text=wording.as_decided(fact.text)) for fact in facts]
     return [fact for fact in decided if not wording.is_fragment(fact.text)]
 
@@ -49,17 +55,42 @@ def answered(classifier: Classifier, answer: Message) -> list[Fact]:
     return [Fact(kinds.DECISION, text, answer.id, choice, kinds.USER, score)] if score > 0 else []
 
 
-def _picked(rated: Rated, option: Sentence) -> list[Fact]:
-    sentences = list(rated.passage.sentences)
-    at = next(at for at, sentence in enumerate(sentences) if sentence.start == option.start)
+def briefly_answered(classifier: Classifier, source: str, reply: Passage) -> list[Fact]:
+    """Return an answer like "8081", led by the question that gives it a meaning."""
+    if len(reply.sentences) != 1 or not _ASKS_FOR_A_VALUE.match(reply.prompt):
+        return []
+    answer = reply.sentences[0].text
+    if len(terms(answer)) > _ANSWER_TERMS or not proposals.is_value(answer):
+        return []
+    text = f"{wording.tidy(reply.prompt)[-_QUESTION_CHARS:]} {answer}"[: kinds.MAX_MEMORY_CHARS]
+    [rating] = classifier.rate(Passage("user", [Sentence(text.replace("?", ":"), 0, 0)]))
+    fact = Fact(kinds.DECISION, text, source, answer, kinds.USER, rating.keep)
+    return [fact] if rating.keep > 0 else []
+
+
+def _rated(classifier: Classifier, source: str, offers: Passage) -> Rated:
+    """A brief offer that is accepted counts as much as if the user had said it."""
+    ratings = classifier.rate(offers, accepted=True)
+    if len(ratings) <= _BRIEF_OFFER:
+        pending = proposals.proposed(offers.sentences)
+        for at, sentence in enumerate(offers.sentences):
+            if pending[at] and (order := wording.as_decided(wording.tidy(sentence.text))):
+                [said] = classifier.rate(Passage("user", [Sentence(order, 0, 0)]))
+                offer = max(ratings[at].offer, said.keep - SECOND_HAND_PENALTY)
+                ratings[at] = ratings[at]._replace(offer=offer)
+    return Rated(source, offers, ratings)
+
+
+def _picked(classifier: Classifier, source: str, offers: Passage, option: Sentence) -> list[Fact]:
+    # The option may be half of its sentence, and the other half was turned down.
+    sentences = [option if each.start == option.start else each for each in offers.sentences]
+    at = sentences.index(option)
+    rated = _rated(classifier, source, replace(offers, sentences=sentences))
     score = rated.ratings[at].offer + PICK_BONUS
     if score <= 0 or rated.is_echo(at):
         return []
-    # The option may be half of its sentence, and the other half was turned down.
-    sentences[at] = option
-    narrowed = replace(rated, passage=replace(rated.passage, sentences=sentences))
     span = wording.span(sentences, at, kinds.DECISION)
-    return [narrowed.fact(at, span, kinds.DECISION, kinds.ACCEPTED, score)]
+    return [rated.fact(at, span, kinds.DECISION, kinds.ACCEPTED, score)]
 
 
 def _agreed(rated: Rated, subject: set[str]) -> list[Fact]:
@@ -69,7 +100,7 @@ def _agreed(rated: Rated, subject: set[str]) -> list[Fact]:
     def score(at: int) -> float:
         sentence, rating = sentences[at], rated.ratings[at]
         # A yes picks none of several alternatives.
-        if sentence.line in rivals or (len(subject) > 1 and not subject & {*terms(sentence.text)}):
+        if sentence.start in rivals or (len(subject) > 1 and not subject & {*terms(sentence.text)}):
             return 0.0
         if pending[at]:
             return rating.offer + ADVICE_BONUS * proposals.is_advice(sentence)

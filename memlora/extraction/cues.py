@@ -59,6 +59,18 @@ _UNMARKED_QUESTION = re.compile(
     r"|(?:what|why|how|where) (?:is|are|do|does|did|can|would|should|about))\b",
     re.IGNORECASE,
 )
+# A standing order that only has the form of a question.
+_SOFTENED = re.compile(
+    _FILLER + r"(?:can|could|would|will) you (?:please )?"
+    r"(?P<asked>(?:always |never |remember |stop \w+ing |.{1,200}from now on).{0,300})\?"
+    r"|(?P<tagged>.{8,400}), (?:ok|okay|got it|understood|please)\?",
+    re.IGNORECASE,
+)
+_HEDGE = re.compile(
+    r"\b(?:we might|if we ever|i wonder|not (?:convinced|sure)|some ?day|thinking (?:about|of)"
+    r"|just curious|hypothetically)\b|^maybe\b|也许|说不定|かもしれ",
+    re.IGNORECASE,
+)
 _POLITE = re.compile(_FILLER + r"(?:can|could|would|will) (?:you|we) ", re.IGNORECASE)
 _WONDERS = re.compile(
     _FILLER + r"(?:wh(?:at|y|ich|ere|o)|how|is|are|does|did|explain|remind|tell|show|summari[sz]e)"
@@ -87,15 +99,19 @@ _REMEMBER = re.compile(
 _FORGET = re.compile(
     _FILLER + r"(?:(?:that|this)(?:'?s| is| was) (?:wrong|outdated|incorrect|not true"
     r"|no longer true)(?:[,;:]| [—–-])? )?(?:please |you can )?"
-    r"(?:forget|disregard|scratch|unlearn|(?:ignore|drop|strike)(?= what i| (?:that|the|my) note))"
-    r"(?: about| what i (?:said|told you) about| (?:that|the|my) note (?:about|on))?"
+    r"(?:forget|disregard|scratch|unlearn|(?:ignore|drop|strike)"
+    r"(?= what i| (?:that|the|my) (?:note|rule about|no-\S+ rule)))"
+    r"(?: about| what i (?:said|told you) about| (?:that|the|my) (?:note|rule) (?:about|on)"
+    r"| that(?= (?:we|i|the|our) ))?"
     r" (?!(?:it|that|this|everything|all|to|file|dir)\b)(?:the |my )?(?P<topic>[^,;]{2,120})"
     r"|(?P<earlier>[^,;]{3,120}) (?:is|was) (?:wrong|a mistake)[,;] (?:please )?forget (?:it|that)"
     r"|(?:.{0,12}，)?请?(?:忘掉|忘了|忘记)(?P<chinese>[^，。吧]{2,60})"
     r"|(?:.{0,12}、)?(?P<japanese>[^、。]{2,60}?)(?:のこと|の件|の話)?[はを](?:間違い.{0,6}、)?忘れて",
     re.IGNORECASE,
 )
-_VAGUE_ENDING = re.compile(r" (?:thing|idea|rule|instruction|stuff|business)$")
+_VAGUE_ENDING = re.compile(
+    r" (?:thing|idea|rule|instruction|stuff|business|decision)$|[那这][条个]$"
+)
 _NO_TOPIC = re.compile(
     r"(?:about )?(?:it|that|this|what i (?:just )?(?:said|told you)(?: earlier| before)?)",
     re.IGNORECASE,
@@ -124,7 +140,7 @@ def graded(sentence: str, guess: str) -> str:
 
 
 def gives_up(sentence: str) -> bool:
-    """Tell whether the assistant reports that it abandoned an approach."""
+    """Tell whether the speaker reports having abandoned an approach."""
     return _GIVES_UP.search(sentence.lower()) is not None
 
 
@@ -135,6 +151,16 @@ def is_progress_talk(message: str) -> bool:
 
 def is_question(sentence: str) -> bool:
     return _QUESTION.search(sentence[-8:]) is not None
+
+
+def unsoftened(sentence: str) -> str:
+    """Return the order in "can you always ...?" or "..., ok?", and anything else as it is."""
+    order = _SOFTENED.fullmatch(sentence) if sentence.endswith("?") else None
+    return (order["asked"] or order["tagged"]) if order else sentence
+
+
+def is_hedged(sentence: str) -> bool:
+    return _HEDGE.search(sentence) is not None
 
 
 def asks(sentence: str) -> bool:
@@ -170,7 +196,7 @@ def to_forget(sentence: str) -> str | None:
     order = _FORGET.match(sentence)
     if order is None or order.lastgroup is None or _PASSING.search(sentence):
         return None
-    topic = _VAGUE_ENDING.sub("", order[order.lastgroup].rstrip(".!。 "))
+    topic = _VAGUE_ENDING.sub("", order[order.lastgroup].rstrip(".!。 ")).strip()
     return None if _NO_TOPIC.fullmatch(topic) else topic
 
 

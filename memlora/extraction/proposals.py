@@ -61,6 +61,10 @@ _OBJECTS = re.compile(
       | how|what|hate|too|gross|bad|overkill)\b | n['’]t | [不别算]|ない|やめ|見送|却下""",
     re.VERBOSE,
 )
+_SHRUGS = re.compile(
+    r"\b(?:whatever|whichever|any(?:thing)?|either|both|all|none|nothing|idk|dunno|you|thanks"
+    r"|continue|commit)\b|^\W*[1-4a-d]\W*$"
+)
 _ORDINALS = {
     **dict.fromkeys(("1", "a", "first", "former", "一"), 0),
     **dict.fromkeys(("2", "b", "second", "latter", "二"), 1),
@@ -137,16 +141,22 @@ def recommended(offers: Sequence[Sentence]) -> Sentence | None:
         advises = waits and offer.block == "prose" and not _TITLED_OPTION.match(offer.text)
         if advises and not is_question(offer.text) and _PICKS.search(_bare(offer.text)):
             return numbered(offers, offer.text)
-    return None
+    advice = next((offer for offer in offers if is_advice(offer)), None)
+    others = [offer for offer in offers if offer is not advice]
+    if advice is None or len(_options(others)) < 2 or len(offers) > _BRIEF_OFFER:
+        return None
+    name = _ADVISES.split(advice.text.lower(), maxsplit=1)[1].partition(",")[0]
+    return _named(others, name)
 
 
 def rivals(offers: Sequence[Sentence]) -> set[int]:
-    """Return the lines that list alternatives, of which at most one can hold."""
+    """Return the starts of the sentences that list alternatives, of which one at most can hold."""
     return {
-        offer.line
+        offer.start
         for offer in offers
         if _TITLED_OPTION.match(offer.text)
         or _TITLED_OPTION.match(offer.heading)
+        or (" or " in offer.text and _is_proposal(offer) and not is_advice(offer))
         or (offer.block == "item" and _NAMES_RIVALS.search(f"{offer.heading} {offer.lead}".lower()))
     }
 
@@ -168,6 +178,13 @@ def agrees(bits: Sequence[str]) -> bool:
         if _OBJECTS.search(bit):
             break
     return False
+
+
+def is_value(answer: str) -> bool:
+    """Tell "8081" or "eu-west-1" from a yes, a no, a shrug or a question."""
+    bit = answer.lower()
+    evades = _AGREES.match(bit) or _OBJECTS.search(bit) or _SHRUGS.search(bit) or is_question(bit)
+    return bool(terms(bit)) and not evades
 
 
 def other_business(bit: str) -> set[str]:

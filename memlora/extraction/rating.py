@@ -1,6 +1,6 @@
 """A message whose sentences have been rated, and the facts that can be drawn from it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -50,7 +50,7 @@ class Rated:
             if at in used or self.is_echo(at):
                 continue
             kind = self.ratings[at].type
-            span = self.span(at, kind, used)
+            span = self.span(at, kind, taken=used.difference(found))
             fact = self.fact(at, span, kind, authority, scores[at])
             if not wording.is_fragment(fact.text) and not wording.dangles(fact.text):
                 found.pop(span[0], None)  # It is part of this one now.
@@ -58,14 +58,15 @@ class Rated:
                 used.update(span)
         return [found[at] for at in sorted(found)]
 
-    def span(self, at: int, kind: str, used: set[int]) -> range:
+    def span(self, at: int, kind: str, taken: Container[int]) -> range:
         """Return the sentences of one memory. A dead end and its successor are two."""
         span = wording.span(self.passage.sentences, at, kind)
         first, last = span[0], span[-1]
-        if first < at and kind != kinds.DEAD_END and self._is_kept(first, dead_end=True):
+        succeeds = first < at and kind != kinds.DEAD_END and self._is_kept(first, dead_end=True)
+        if succeeds or first in taken:
             first = at
         if last == at + 1 and kind == kinds.DEAD_END:
-            last -= last in used or self._is_kept(last, dead_end=False)
+            last -= last in taken or self._is_kept(last, dead_end=False)
         return range(first, last + 1)
 
     def _is_kept(self, at: int, dead_end: bool) -> bool:

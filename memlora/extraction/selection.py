@@ -1,6 +1,6 @@
 """From a message to its facts. The classifier rates sentences; the rules here decide the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from memlora import kinds
@@ -31,7 +31,8 @@ def read(message: Message, prompt: str, is_cut: Callable[[Joint], bool]) -> Pass
 
 
 def _units(sentence: Sentence, is_cut: Callable[[Joint], bool]) -> list[Sentence]:
-    text = sentence.text
+    if (text := cues.unsoftened(sentence.text)) != sentence.text:
+        sentence = replace(sentence, text=text, start=sentence.start + sentence.text.index(text))
     if cues.plain_type(text) == kinds.DEAD_END or cues.to_remember(text) is not None:
         return [sentence]
     # In "that's wrong, forget Redis, we use Valkey" the order is one unit, and the rest another.
@@ -70,7 +71,8 @@ class Selector:
             return rated.best(scores, kinds.ACCEPTED, MAX_ASSISTANT_FACTS)
         if message.role == "assistant":
             return _credited(_reported(rated), passage.prompt)
-        return self._accepted(message, passage, history) + _stated(rated)
+        facts = self._accepted(message, passage, history) + _stated(_with_dead_ends(rated))
+        return facts or acceptance.briefly_answered(self._classifier, message.id, passage)
 
     def _read(self, message: Message, history: Sequence[Message]) -> Passage:
         return read(message, prompt_of(message, history), self._classifier.is_cut)
@@ -99,14 +101,18 @@ def _stated(rated: Rated) -> list[Fact]:
             orders[at] = Fact(kinds.RETRACTION, topic, rated.source, text, kinds.USER)
         elif dictated:
             orders[at] = Fact(kind or rating.type, dictated, rated.source, text, kinds.EXPLICIT)
-        elif dictated is None and (kind or rating.keep > 0) and not cues.end_of_forgetting(text):
+        elif dictated is None and (kind or _is_settled(text, rating)):
             kind = kind or cues.graded(text, rating.type)
-            span = rated.span(at, kind, set(orders))
+            span = rated.span(at, kind, taken=orders)
             fact = rated.fact(at, span, kind, kinds.USER, max(rating.keep, 0.0))
             if not wording.is_fragment(fact.text):
                 statements.pop(span[0], None)  # It is part of this one now.
                 statements[at], covered = fact, span[-1]
     return [fact for _, fact in sorted((orders | statements).items())]
+
+
+def _is_settled(text: str, rating: Rating) -> bool:
+    return rating.keep > 0 and not cues.is_hedged(text) and not cues.end_of_forgetting(text)
 
 
 def _dictated(sentences: Sequence[Sentence], at: int) -> str | None:
@@ -124,7 +130,7 @@ def _reported(rated: Rated) -> list[Fact]:
     """Return what the assistant states as settled."""
     if max(rating.keep for rating in rated.ratings) <= -GIVING_UP_BONUS:
         return []
-    rated = replace(rated, ratings=list(_with_dead_ends(rated)))
+    rated = _with_dead_ends(rated)
     if not any(rating.keep > 0 for rating in rated.ratings):
         return []
     pending = proposals.proposed(rated.passage.sentences)
@@ -132,7 +138,8 @@ def _reported(rated: Rated) -> list[Fact]:
     return rated.best(scores, kinds.ASSISTANT, MAX_ASSISTANT_FACTS)
 
 
-def _with_dead_ends(rated: Rated) -> Iterator[Rating]:
+def _with_dead_ends(rated: Rated) -> Rated:
+    ratings = []
     line_of_dead_end = None
     for sentence, rating in zip(rated.passage.sentences, rated.ratings, strict=True):
         if rating.keep > -GIVING_UP_BONUS and cues.gives_up(sentence.text):
@@ -141,7 +148,8 @@ def _with_dead_ends(rated: Rated) -> Iterator[Rating]:
             rating = rating._replace(keep=rating.keep + SUCCESSOR_BONUS)
         is_dead_end = rating.keep > 0 and rating.type == kinds.DEAD_END
         line_of_dead_end = sentence.line if is_dead_end else None
-        yield rating
+        ratings.append(rating)
+    return replace(rated, ratings=ratings)
 
 
 def _credited(facts: list[Fact], prompt: str) -> list[Fact]:

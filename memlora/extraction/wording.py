@@ -28,6 +28,8 @@ _POINTS_BACK = re.compile(
 # A sentence about things that were numbered in the conversation, and have no other name in it.
 _BY_NUMBER = re.compile(r"\b(?:fix|for|do|skip|address|and|with) #\d\b|#\d ?[-–,] ?#\d\b", re.I)
 _COUNTS_ITEMS = re.compile(r"(?:two|three|four|five|several|a few|\d+)(?: [\w-]+){1,3}:?", re.I)
+_UNDOES_IT = re.compile(r"\bso (?:I|we)(?:['’]ve)? \w+ (?:up on )?(?:it|that)\b")
+_NAMES_AN_ATTEMPT = re.compile(r"\b(?:[Tt]ried|first|started|began|set up|used|with)\b")
 _DANGLES = re.compile(r"(?:they|these|those|both|this \w+s|that \w+s|which)\b", re.IGNORECASE)
 _NUMBERING = re.compile(
     r"^(?:(?:step|phase|part|fix|issue|finding|task|commit|change|bug) )?#?[A-Z]?\d{1,2}"
@@ -40,7 +42,7 @@ _GIVES_REASON = re.compile(
 _CHOICE_TALK = re.compile(
     r"(?:\b(?:there are|here are|i see|i have|we have|the) )?(?:\b(?:two|three|four|a few|some) )?"
     r"\b(?:options|approaches|choices|candidates|ways|routes)(?: are)?(?=[:：])"
-    r"|^(?:(?:do you )?want me to|would you like me to|shall i|should i) "
+    r"|^(?:(?:do you )?want me to|would you like me to|(?:shall|should) (?:i|we)) "
     r"|^(?:option|approach) [a-d1-4] ?[:.—–-] ?|^[a-d][:：] ?|\([a1]\) | \(recommended\)",
     re.IGNORECASE,
 )
@@ -54,7 +56,9 @@ _BLAND_TERMS = frozenset(
     )
 )
 _EMPTY_TERMS = frozenset(
-    terms("add ahead both change done each fix go keep make no number one option try use want yes")
+    terms(
+        "add ahead both change done each fix go keep make no longer true wrong number one option try use want yes"
+    )
 )
 _DEICTIC = re.compile(r"\b(?:it|them|th(?:is|at|ese|ose)(?! (?:project|repo|codebase)))\b", re.I)
 _FRAGMENT_TERMS = 3
@@ -102,6 +106,7 @@ def span(sentences: Sequence[Sentence], at: int, kind: str) -> range:
 def _leans_on(sentence: Sentence, before: Sentence, text: str) -> bool:
     near = before.line == sentence.line or before.block == sentence.block == "prose"
     points = _POINTS_BACK.match(text) or (_DEICTIC.search(text) and is_fragment(text))
+    points = points or (_UNDOES_IT.search(text) and not _NAMES_AN_ATTEMPT.search(text))
     # In "- **Retries.** Three, with backoff", the item's title is the subject.
     titled = before.block == "item" and before.opens_line and before.text.endswith("**")
     return near and bool(points or titled) and len(terms(before.text)) > 1 - titled

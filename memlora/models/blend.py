@@ -1,34 +1,29 @@
 """The encoder tier: a fine-tuned MiniLM gives a second opinion on the lexical tier's candidates."""
 
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memlora.extraction.clauses import Joint
 from memlora.extraction.encoder_input import encoder_input, is_readable
 from memlora.extraction.features import Passage
 from memlora.extraction.rating import Rating
 from memlora.models import lexical
+from memlora.models.encoder import Encoder
 from memlora.models.lexical import KEEP, OFFER, LexicalClassifier, Shifts
 
 DELTA = Path(__file__).with_name("weights") / "sentence_encoder.npz"
 
 # Chosen on projects left out of training, like the lexical tier's.
-ENCODER_SHARE = 0.6
+ENCODER_SHARE = np.array([0.5, 0.5, 0.8, 0.8, 0.8, 0.8])  # of each column
 SHIFTS = {
-    "user": Shifts(working=(0, 0, 0, 0, 0, 0), plain=(0, 0, 0, 0, 0, 0)),
-    "assistant": Shifts(working=(0, 0, 0, 0, 0, 0), plain=(0, 0, 0, 0, 0, 0)),
+    "user": Shifts(working=(-0.1, 0, 0, 0.5, 1.2, 0.7), plain=(1.0, 0, 0, 0, 0, 0)),
+    "assistant": Shifts(working=(-0.4, 0.3, 0, 0.5, 1.2, 0.7), plain=(1.3, 0.8, 0, 0, 0, 0)),
 }
 # The encoder is a hundred times slower, and seldom lifts a sentence from further down than this.
-PLAUSIBLE = -2.0
+PLAUSIBLE = -1.5
 # Bounds the time that a pasted document takes.
-MAX_ENCODED = {"user": 200, "assistant": 16}
-
-
-class Encoder(Protocol):
-    def logits(self, inputs: list[tuple[str, str]]) -> NDArray[np.float32]: ...
+MAX_ENCODED = {"user": 200, "assistant": 8}
 
 
 class BlendedClassifier:

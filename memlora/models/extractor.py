@@ -9,6 +9,8 @@ from memlora.extraction.features import Passage
 from memlora.extraction.selection import Selector
 from memlora.extraction.split import Sentence
 from memlora.kinds import MAX_MEMORY_CHARS
+from memlora.models.blend import DELTA, BlendedClassifier
+from memlora.models.encoder import load_encoder
 from memlora.models.lexical import LexicalClassifier
 
 _lexical = cache(LexicalClassifier.load)
@@ -16,7 +18,8 @@ _lexical = cache(LexicalClassifier.load)
 
 def load_extractor(models: Path | None) -> Extractor:
     """Return the encoder tier if the folder holds sound heads, else the lexical tier."""
-    return Selector(_lexical())
+    encoder = load_encoder(models, DELTA)
+    return Selector(BlendedClassifier(_lexical(), encoder) if encoder else _lexical())
 
 
 def guess_type(text: str) -> str:

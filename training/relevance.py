@@ -22,14 +22,21 @@ from training.dialogues import load_dialogues
 from training.small_projects import FOLDER, Project, load_projects
 
 UNRELATED_PROMPTS = (FOLDER / "unrelated_prompts.list").read_text("utf-8").splitlines()
-UNRELATED_FOR_EACH, LONG_FOR_EACH = 16, 3
+UNRELATED_FOR_EACH, LONG_FOR_EACH = 30, 3
 # Memories of other projects that are added to each store, in turn.
 CROWDS = (10, 20, 10, 20, 10, 120)
 # How often the talk around a memory holds a word that people later ask about it with.
 TELLING_TALK = 0.4
 # Another memory of the project may well be worth showing too.
-OTHER_MEMORY, UNRELATED = 0.25, 0.5
-_AGAINST = ("length", "unknown share", "store size", "behind in meaning", prompts.OFF_TOPIC)
+OTHER_MEMORY, UNRELATED = 0.25, 0.35
+_AGAINST = (
+    "length",
+    "unknown share",
+    "unknown strongest",
+    "store size",
+    "behind in meaning",
+    prompts.OFF_TOPIC,
+)
 _EITHER_WAY = ("unspaced", "no meaning", "prohibition", prompts.REQUEST)
 SIGNS = dict.fromkeys(_AGAINST, -1) | dict.fromkeys(_EITHER_WAY, 0)
 

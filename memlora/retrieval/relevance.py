@@ -16,7 +16,7 @@ WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "relevance.json")
 MAX_RECALLED = 4
 # The best memory must have these log odds. The prompt is then known to be about the project, so
 # others need less, as long as they come near the best.
-SURE, PLAUSIBLE, NEAR_BEST = -0.6, -3.3, 4.5
+SURE, PLAUSIBLE, NEAR_BEST = -0.5, -3.3, 4.5
 CANDIDATES, PROHIBITIONS, CLOSEST = 16, 4, 6
 # The rarest terms are searched, until they would find this many memories.
 MAX_POSTINGS = 400
@@ -41,11 +41,14 @@ class Prompt:
         self.weight = sum(self.weights.values()) or 1
         self.asks_for_a_number = prompts.asks_for_a_number(text)
         unknown = [weight for term, weight in self.weights.items() if term not in self.counts]
+        stated = [self.weights[term] for term in self.terms if self.counts.get(term, (0, 0))[0]]
         self.evidence = {
             self.form: 1.0,
             "ours": float(prompts.is_ours(text)),
             "length": log(1 + self.weight),
             "unknown share": sum(unknown) / self.weight,
+            "unknown strongest": max(unknown, default=0),
+            "stated share": sum(stated) / self.weight,
             "store size": log(1 + self.total / 20),
             "unspaced": float(bool(self.characters)),
         }

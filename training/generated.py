@@ -3,7 +3,7 @@
 import random
 
 from training.histories import History
-from training.tellings import tell
+from training.tellings import Asides, tell
 
 PROJECTS = 100
 SCOPES = """billing orders search checkout admin reporting inventory shipping onboarding staging
@@ -81,8 +81,36 @@ SET = (
     ("Put the {scope} {what} back to {new}.", "{scope} {what} is {new} again"),
 )
 FORBID = ("H:Never {}.", "H:Do not {}.", "H:don't {}", "H:You must not {}.", "S:Try not to {}.")
-ALLOW = ("You can {} now.", "It is fine to {} from now on.", "I'm lifting the rule: you may {}.",
-         "H:Always {}.", "we now {}")  # fmt: skip
+ALLOW = (
+    "You can {} now.",
+    "It is fine to {} from now on.",
+    "I'm lifting the rule: you may {}.",
+    "H:Always {}.",
+    "we now {}",
+    "go ahead and {}, I give up",
+    "it's ok to {} after all",
+)
+# They add to a choice or a setting, and replace nothing.
+DETAILS = (
+    "The {scope} {tool} has a {setting} of {value}.",
+    "{tool} {setting} is {value}",
+    "The {scope} {what} is configured through an environment variable.",
+    "Run {tool} in Docker for local development.",
+    "Pin {tool} to version 7.",
+    "The {what} for {scope} is documented in the runbook.",
+    "{scope} talks to {tool} through one small wrapper",
+    "Alert when the {scope} {setting} is exceeded.",
+    "Every change to the {scope} {setting} needs a review.",
+)
+BAN = (
+    "H:No {}.",
+    "H:no {} in this repo",
+    "H:{} is banned",
+    "H:no {}, keep it plain",
+    "S:Avoid {}.",
+)
+UNBAN = ("{} is allowed now", "{} is ok from here on", "The ban on {} is lifted.", "fine, use {}",
+         "{} is no longer forbidden", "You're free to use {}.", "drop the no {} rule")  # fmt: skip
 GIVE_UP = (
     "X:We tried {old} for {scope} and it failed because it was too slow.",
     "X:{old} didn't work out for {scope}, it kept losing data",
@@ -92,13 +120,94 @@ GIVE_UP = (
     "R:Forget {old} for {scope}.",
     "R:that's wrong, forget what I said about the {scope} {what}",
 )
+CHINESE = {
+    "scopes": (
+        "订单",
+        "支付",
+        "用户中心",
+        "后台",
+        "报表",
+        "测试环境",
+        "生产环境",
+        "小程序",
+        "库存",
+        "评论",
+    ),
+    "settings": {
+        "超时": ("5秒", "30秒", "2分钟", "800毫秒"),
+        "缓存时间": ("1分钟", "10分钟", "2小时", "一天"),
+        "重试次数": ("2次", "3次", "五次"),
+        "每页条数": ("10", "20", "50"),
+        "端口": ("3000", "8080", "9000"),
+    },
+    "choose": (
+        ("{scope}用 {new}", "{scope}这块就用{new}吧", "{scope}采用 {new}。", "{new} 给{scope}用"),
+        ("{scope}换成 {new}", "{scope}不用 {old} 了，改用 {new}", "{scope}从 {old} 迁到 {new}"),
+        ("{scope}还是换回 {new}", "{scope}重新用 {new}"),
+    ),
+    "set": (
+        ("{scope}的{what}是{new}", "{scope}{what}设为{new}。", "{scope}{what}{new}"),
+        (
+            "{scope}{what}改成{new}",
+            "把{scope}的{what}从{old}调到{new}",
+            "{scope}的{what}现在是{new}",
+        ),
+        ("{scope}{what}改回{new}", "{scope}的{what}恢复成{new}"),
+    ),
+    "forbid": ("不要用 {}", "禁止使用 {}。", "项目里不许出现{}", "{} 一律不准用"),
+    "allow": ("{} 可以用了", "现在允许使用 {}", "不用 {} 那条规定取消", "{} 放开吧，不限制了"),
+}
+JAPANESE = {
+    "scopes": ("注文", "決済", "管理画面", "検索", "本番", "ステージング", "通知", "在庫", "会員"),
+    "settings": {
+        "タイムアウト": ("5秒", "30秒", "2分"),
+        "保存期間": ("7日", "30日", "1年"),
+        "リトライ": ("2回", "3回", "5回"),
+        "上限": ("10件", "50件", "200件"),
+    },
+    "choose": (
+        ("{scope}は{new}を使います。", "{scope}には{new}を採用", "{scope}は{new}でお願いします。"),
+        (
+            "{scope}は{new}に変更します。",
+            "{scope}は{old}をやめて{new}にする",
+            "{scope}を{old}から{new}へ移行",
+        ),
+        ("{scope}は{new}に戻します。", "やっぱり{scope}は{new}で"),
+    ),
+    "set": (
+        (
+            "{scope}の{what}は{new}です。",
+            "{scope}の{what}は{new}",
+            "{scope}は{what}を{new}にします。",
+        ),
+        ("{scope}の{what}を{new}に変更してください。", "{scope}の{what}は{old}ではなく{new}に"),
+        ("{scope}の{what}は{new}に戻して", "やはり{scope}の{what}は{new}で"),
+    ),
+    "forbid": ("{}は使わないでください。", "{}は禁止です。", "{}を使ってはいけない"),
+    "allow": ("{}を使ってもいいです。", "{}の禁止は解除します。", "今後は{}もOK"),
+}
 
 
-def generate() -> list[History]:
+def generate(asides: Asides) -> list[History]:
+    english = [_project(random.Random(seed)) for seed in range(PROJECTS)]
+    cjk = [_cjk_project(random.Random(seed)) for seed in range(PROJECTS // 2)]
     return [
-        tell("generated", f"generated-{seed}", _project(random.Random(seed)))
-        for seed in range(PROJECTS)
+        tell("generated", f"generated-{at}", lines, at % 2, asides)
+        for at, lines in enumerate(english + cjk)
     ]
+
+
+def _cjk_project(chance: random.Random) -> list[str]:
+    language = chance.choice((CHINESE, JAPANESE))
+    scopes = chance.sample(language["scopes"], 3)
+    tools = TOOLS[chance.choice(list(TOOLS))].split()
+    lines = [_timeline(language["choose"], scope, "", tools, chance) for scope in scopes]
+    for setting, values in chance.sample(list(language["settings"].items()), 2):
+        lines += [_timeline(language["set"], scope, setting, values, chance) for scope in scopes]
+    for thing in chance.sample(THINGS, 3):
+        lifted = f" > {chance.choice(language['allow'])}" if chance.random() < 0.5 else ""
+        lines.append(f"H:{chance.choice(language['forbid'])}{lifted}".replace("{}", thing))
+    return lines
 
 
 def _project(chance: random.Random) -> list[str]:
@@ -108,10 +217,22 @@ def _project(chance: random.Random) -> list[str]:
         scopes = [f"{noun} {number}" for number in chance.sample(range(1, 500), 3)]
     tool = chance.choice(list(TOOLS))
     lines = [_timeline(CHOOSE, scope, tool, TOOLS[tool].split(), chance) for scope in scopes]
-    for setting in chance.sample(list(SETTINGS), 2):
+    settings = chance.sample(list(SETTINGS), 2)
+    for setting in settings:
         lines += [_timeline(SET, scope, setting, SETTINGS[setting], chance) for scope in scopes]
+    for detail in chance.sample(DETAILS, 3):
+        setting, place = chance.choice(list(SETTINGS)), chance.randrange(len(scopes))
+        first_words = lines[place].split(" > ")[0]
+        chosen = next(name for name in TOOLS[tool].split() if name in first_words)
+        words = {"scope": scopes[place], "what": tool, "tool": chosen, "setting": setting}
+        if "{value}" not in detail or setting not in settings:
+            lines.append(detail.format(**words, value=chance.choice(SETTINGS[setting])))
     deed = chance.choice(DEEDS)
-    for thing in chance.sample(THINGS, 2):
+    things = chance.sample(THINGS, 4)
+    for thing in things[2:]:
+        lifted = f" > {chance.choice(UNBAN)}" if chance.random() < 0.6 else ""
+        lines.append((chance.choice(BAN) + lifted).replace("{}", thing))
+    for thing in things[:2]:
         for scope in scopes[:2] if chance.random() < 0.5 else [""]:
             act = deed.format(thing) + (scope and f" in {scope}")
             rule = " | ".join(chance.sample(FORBID, chance.choice((1, 2))))

@@ -41,6 +41,7 @@ class History:
     origin: str  # "real", "dialogue", "timeline" or "generated"
     project: str  # validation never splits one
     statements: list[Said]  # oldest first
+    retold: bool = False  # a variant of another history, made for training
 
     @property
     def fold(self) -> int:
@@ -62,9 +63,9 @@ class History:
         return possible | {kinds.REPLACES} if ended else possible
 
 
-def in_order(origin: str, project: str, statements: list[Said]) -> History:
+def in_order(origin: str, project: str, statements: list[Said], retold: bool = False) -> History:
     timed = [replace(said, claim=replace(said.claim, at=at)) for at, said in enumerate(statements)]
-    return History(origin, project, timed)
+    return History(origin, project, timed, retold)
 
 
 def from_dialogue(dialogue: Dialogue, telling: int) -> History:
@@ -84,7 +85,7 @@ def from_dialogue(dialogue: Dialogue, telling: int) -> History:
             if chance.random() < 0.3:
                 claim = Claim(kinds.DECISION, text, kinds.USER, 0, message.session, message.id)
                 statements.append(Said(claim, text, "", sure=False))
-    return in_order("dialogue", dialogue.project, statements)
+    return in_order("dialogue", dialogue.project, statements, bool(telling))
 
 
 def _whole_sentence(label: Label, turn: Turn) -> str:

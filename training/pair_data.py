@@ -5,7 +5,7 @@ from pathlib import Path
 from training.dialogues import load_dialogues
 from training.generated import generate
 from training.histories import History, chatter, from_dialogue, real_histories
-from training.tellings import load_timelines, tell
+from training.tellings import load_timelines, script, tell
 
 DIALOGUE_TELLINGS = 2
 TIMELINE_TELLINGS = 4
@@ -14,7 +14,9 @@ TIMELINE_TELLINGS = 4
 def load_histories(data: Path) -> list[History]:
     dialogues = load_dialogues()
     turns = [turn for dialogue in dialogues for session in dialogue.sessions for turn in session]
-    asides = [text for turn in turns for text in chatter(turn) if text.isascii() and len(text) < 60]
+    asides: dict[str, list[str]] = {}
+    for text in (text for turn in turns for text in chatter(turn) if len(text.encode()) < 70):
+        asides.setdefault(script(text), []).append(text)
     return [
         *real_histories(data),
         *(from_dialogue(each, at) for each in dialogues for at in range(DIALOGUE_TELLINGS)),
@@ -23,5 +25,5 @@ def load_histories(data: Path) -> list[History]:
             for name, lines in load_timelines().items()
             for at in range(TIMELINE_TELLINGS)
         ),
-        *generate(),
+        *generate(asides),
     ]

@@ -1,52 +1,107 @@
-"""Scores a judge by what users would see: the memories left after a project's history."""
+"""Scores a judge by what users would see: the memories left in a real store after a history."""
 
-from collections import Counter
-from collections.abc import Callable
+import json
+import os
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from unittest import mock
 
 from memlora import kinds
-from memlora.extraction.standing import ME, Standing, Statement
-from training.histories import History
+from memlora.extraction.facts import Judge
+from memlora.project import Project
+from memlora.store import reading
+from memlora.store.database import Store
+from memlora.tasks import drafts, linking
+from memlora.tasks.drafts import Draft
+from memlora.tasks.toolkit import Toolkit
+from training.histories import History, in_order
+from training.tellings import script
 
-# Given the places of an older and a newer statement in the history, returns the verdict.
-Verdicts = Callable[[int, int], str]
+_RATIOS = {
+    "wrongly_retired": ("retired", "true"),
+    "wrongly_merged": ("merged", "true"),
+    "stale": ("stale", "replaced"),
+    "unmerged": ("repeats", "restatements"),
+    "for_review": ("conflicts", "statements"),
+}
 
 
-def tally(history: History, verdicts: Verdicts) -> Counter[str]:
-    """Judge every pair, which gives more chances to err than the index's candidates would."""
-    standing = Standing()
-    heard: list[Statement] = []
-    counts: Counter[str] = Counter(statements=len(history.statements))
-    for new, said in enumerate(history.statements):
-        claim = said.claim
-        links = [(older, verdicts(old, new)) for old, older in enumerate(heard)]
-        counts["conflicts"] += any(verdict == kinds.CONFLICTS for _, verdict in links)
-        heard.append(Statement(str(new), new, claim.type, claim.text, claim.authority, ME, 1.0))
-        standing.hear(heard[-1], [link for link in links if link[1] != kinds.UNRELATED])
+def report(tier: str, histories: list[History], judge: Judge) -> None:
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for history in _as_users_have_them(histories):
+        counts = tally(history, judge)
+        is_english = history.origin == "real" or script(history.statements[0].claim.text) == "latin"
+        totals[history.origin if is_english else "chinese and japanese"].update(counts)
+        totals["all"].update(counts)
+    for name, counts in sorted(totals.items()):
+        shares = {key: round(counts[a] / (counts[b] or 1), 3) for key, (a, b) in _RATIOS.items()}
+        sizes = {"true_facts": counts["true"], "replaced_facts": counts["replaced"]}
+        print(json.dumps({"tier": tier, "data": name} | shares | sizes), flush=True)
 
-    last = {said.topic: said for said in history.statements}
-    facts: dict[tuple[str, str], list[Statement]] = {}
-    for said, statement in zip(history.statements, heard, strict=True):
+
+def _as_users_have_them(histories: list[History]) -> Iterator[History]:
+    """All excerpts of a real project share one store, which gives more chances to err."""
+    real = defaultdict(list)
+    for history in histories:
+        if history.origin == "real":
+            real[history.project] += history.statements
+        elif history.origin != "generated" and history.statements and not history.retold:
+            yield history
+    yield from (in_order("real", project, statements) for project, statements in real.items())
+
+
+def tally(history: History, judge: Judge) -> Counter[str]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, MEMLORA_HOME=folder),
+        Store(Project(folder, folder, "measured"), ":memory:") as store,
+    ):
+        _tell(store, history, judge)
+        query = """SELECT statements.id, status, wording FROM statements
+            JOIN memories ON memories.id = statements.memory"""
+        rows = store.db.execute(query).fetchall()
+        conflicts = len(reading.open_conflicts(store.db))
+    shown_as = {int(row[0]): int(row[2]) for row in rows if row["status"] == kinds.CURRENT}
+    return _count(history, shown_as) + Counter(conflicts=conflicts, statements=len(rows))
+
+
+def _tell(store: Store, history: History, judge: Judge) -> None:
+    toolkit = Toolkit()
+    toolkit.judge = judge
+    claims = (said.claim for said in history.statements)
+    for turn, (_, together) in enumerate(groupby(claims, lambda claim: claim.source), 1):
+        found = [
+            Draft(
+                f"{claim.at:06}", claim.type, claim.text, claim.authority, turn, "claude", position
+            )
+            for position, claim in enumerate(together)
+        ]
+        for draft in found:
+            claim = history.statements[int(draft.id)].claim
+            draft.session, draft.source = claim.session, claim.source
+        linking.link(store.db, toolkit, found)
+        with store.transaction():
+            for draft in found:
+                drafts.record(store, draft)
+
+
+def _count(history: History, shown_as: dict[int, int]) -> Counter[str]:
+    """`shown_as` maps each statement of a current memory to the one that words that memory."""
+    last = {said.topic: said.value for said in history.statements}
+    facts: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for place, said in enumerate(history.statements):
         if said.claim.type != kinds.RETRACTION and (said.sure or said.value):
-            facts.setdefault((said.topic, said.value), []).append(statement)
-    for (topic, value), statements in facts.items():
-        homes = {standing.memory_of[statement.id] for statement in statements}
-        current = [memory for memory in homes if memory.status == kinds.CURRENT]
-        shown = [memory for memory in current if memory.wording in statements]
-        if value != last[topic].value:
-            counts.update(replaced=1, stale=bool(shown))
-        else:
-            counts.update(true=1, retired=not current, merged=bool(current) and not shown)
-            counts.update(restatements=len(statements) - 1, repeats=max(0, len(shown) - 1))
+            facts[said.topic, said.value].add(place)
+    counts: Counter[str] = Counter()
+    for (topic, value), places in facts.items():
+        wordings = {shown_as[place] for place in places if place in shown_as}
+        own = wordings & places
+        if value != last[topic]:
+            counts.update(replaced=1, stale=bool(own))
+            continue
+        by_others = bool(wordings) and not own and all(history.statements[w].sure for w in wordings)
+        counts.update(true=1, retired=not wordings, merged=by_others)
+        counts.update(restatements=len(places) - 1, repeats=max(0, len(own) - 1))
     return counts
-
-
-def figures(counts: Counter[str]) -> dict[str, float]:
-    ratios = {
-        "wrongly_retired": ("retired", "true"),
-        "worded_by_another": ("merged", "true"),
-        "stale": ("stale", "replaced"),
-        "unmerged": ("repeats", "restatements"),
-        "for_review": ("conflicts", "statements"),
-    }
-    shares = {name: round(counts[a] / (counts[b] or 1), 3) for name, (a, b) in ratios.items()}
-    return shares | {"true_facts": counts["true"], "replaced_facts": counts["replaced"]}

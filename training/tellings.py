@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,15 @@ _OPENINGS = (
 )
 
 
+Asides = Mapping[str, Sequence[str]]  # remarks that state nothing, by their script
+
+
+def script(text: str) -> str:
+    if re.search("[\u3041-\u30ff]", text):
+        return "japanese"
+    return "chinese" if is_cjk(max(text)) else "latin"
+
+
 class Step(NamedTuple):
     time: float
     order: int
@@ -41,7 +50,7 @@ def load_timelines() -> dict[str, list[str]]:
 
 
 def tell(
-    origin: str, project: str, lines: list[str], telling: int = 0, asides: Sequence[str] = ()
+    origin: str, project: str, lines: list[str], telling: int = 0, asides: Asides | None = None
 ) -> History:
     """The first telling is whole and verbatim. Others leave parts out, and add `asides`."""
     chance = random.Random(f"{project} {telling}")
@@ -52,19 +61,19 @@ def tell(
             for at, text in enumerate(line.split(" > "))
         ]
         if telling:
-            stages = _retold(stages, asides, chance)
+            stages = _retold(stages, asides or {}, chance)
         times = sorted(chance.random() for _ in stages)
         for (value, wordings), time, later in zip(stages, times, [*times[1:], 1.0], strict=True):
             for order, marked in enumerate(wordings):
                 delay = chance.uniform(0, later - time) if order and chance.random() < 0.3 else 0
                 steps.append(Step(time + delay, order, str(topic), value, marked))
-    return in_order(origin, project, list(_spoken(sorted(steps), chance)))
+    return in_order(origin, project, list(_spoken(sorted(steps), chance)), bool(telling))
 
 
 Stage = tuple[str, list[str]]  # a value, and its wordings
 
 
-def _retold(stages: list[Stage], asides: Sequence[str], chance: random.Random) -> list[Stage]:
+def _retold(stages: list[Stage], asides: Asides, chance: random.Random) -> list[Stage]:
     if chance.random() < 0.4:
         stages = [chance.choice([stages[0], *(stage for stage in stages if stage[0] != "0")])]
     elif all(_is_plain(marked) for _, wordings in stages for marked in wordings):
@@ -83,18 +92,19 @@ def _is_plain(marked: str) -> bool:
     return not kind and not read(text).cues
 
 
-def _dressed(
-    marked: str, frames: Sequence[str], asides: Sequence[str], chance: random.Random
-) -> str:
+def _dressed(marked: str, frames: Sequence[str], asides: Asides, chance: random.Random) -> str:
     kind, assistant, text = _MARKED.fullmatch(marked).groups()
-    if assistant or kind in ("R", "X") or is_cjk(max(text)):
+    if assistant or kind in ("R", "X"):
         return marked
     bare, luck = text[0].lower() + text[1:].rstrip("."), chance.random()
-    if luck < 0.2 and not read(text).cues:
+    fitting = asides.get(script(text))
+    if script(text) != "latin":
+        text = f"{chance.choice(fitting).rstrip('。')}，{text}" if luck > 0.8 and fitting else text
+    elif luck < 0.2 and not read(text).cues:
         text = chance.choice(frames).format(bare)
-    elif luck > 0.9 and asides:
-        aside = chance.choice(asides).rstrip(".!")
-        text = chance.choice((f"{aside}, so {bare}", f"{bare}, {aside}"))
+    elif luck > 0.84 and fitting:
+        aside = chance.choice(fitting).rstrip(".!")
+        text = chance.choice((f"{aside}, so {bare}", f"{aside}, {bare}", f"{bare}, {aside}"))
     return f"{kind}:{text}" if kind else text
 
 

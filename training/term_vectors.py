@@ -80,7 +80,7 @@ def fit(start: Start, histories: list[History]) -> dict[str, np.ndarray]:
         for said in group
     }
     traits = _traits(start.terms, histories)
-    # Only terms that several projects use get a vector of their own: others would be learnt by rote.
+    # Only terms that several projects use may shift: the others would be learnt by rote.
     free = (traits[:, :1] > 0).float()
     projection = nn.Parameter(torch.pca_lowrank(start.vectors[-8000:], WIDTH, niter=4)[2])
     shifts = nn.Parameter(torch.zeros(len(traits), WIDTH + 1))

@@ -22,7 +22,10 @@ _CUES = {
         r"now |going forward|from (?:here|today|this|next)|as of|henceforth",
         "现在|以后|今后|今後|これから|ことにし|になりま",
     ),
-    "ended": (r"no longer|any ?more|no more|is over |gone ", "不再|不.{1,12}了|もう"),
+    "ended": (
+        r"no longer|any ?more|no more|is over |gone |is (?:out|dead) ",
+        "不再|不.{1,12}了|もう",
+    ),
     "second thought": (
         r"actually|scratch that|on second|my mind|after all|correction|turns out|wait "
         r"|(?:new|of) (?:plan|approach)|never ?mind|forget",
@@ -33,12 +36,13 @@ _CUES = {
         "[改退换用切]回|回到|重新|恢复|戻|再び|復活",
     ),
     "removal": (
-        r"drop|remov|scrap(?:ped|ping)? |ditch|abandon|rip |ripp|kill|stop|giv[a-z]+ up|gave up|retir",
+        r"drop|remov|scrap(?:ped|ping)? |ditch|abandon|rip |ripp|kill|stop|retir"
+        r"|giv[a-z]+ up|gave up",
         "放弃|弃用|废弃|去掉|删了|やめ|廃止|断念|中止|諦め",
     ),
     "permission": (
         r"(?:allowed|fine|ok|okay|permitted|acceptable|approved|may|can|welcome|optional) "
-        r"|free to|fair game",
+        r"|free to|fair game|go ahead|whenever|no need",
         "可以|允许|随便|放开|开放|解禁|[てで]も?(?:いい|よい|構|大丈夫)|許可|自由に|ok",
     ),
     "lifting": (

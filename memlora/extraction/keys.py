@@ -5,15 +5,12 @@ timeout to 2 minutes" share one. It holds every other word of the clause: a key 
 shared would hide one of them.
 """
 
-import re
-
 from memlora.extraction.lexicon import JOBS
 from memlora.extraction.reading import Reading, read
 
 MAX_KEY_TERMS = 6
 # Jobs in which a subject has one value at a time, unlike databases or languages.
 _EXCLUSIVE = frozenset(("case", "plurality", "indent", "quote", "pagination", "timezone", "id"))
-_LOST_PART = re.compile(r"[a-z][_-][a-z]$")
 
 
 def decision_key(text: str) -> str | None:
@@ -31,6 +28,4 @@ def key_of(reading: Reading) -> str | None:
     # A later clause may narrow the subject ("..., in staging") as well as give a reason.
     if len(measures) != 1 or reading.scope - reading.lead or not 0 < len(names) <= MAX_KEY_TERMS:
         return None
-    # Splitting `queue_a` into terms loses what tells it from `queue_b`.
-    names |= {name for name in reading.names if _LOST_PART.search(name)}
     return ".".join(sorted(names)) + (measures[0] and f":{measures[0]}")

@@ -13,6 +13,7 @@ from memlora.extraction.reading import LIGHT, Reading, read
 
 _TYPES = (*kinds.TYPES, kinds.RETRACTION)
 _ASSISTANTS_WORDS = (kinds.ASSISTANT, kinds.ACCEPTED)
+_AGAINST = frozenset(("negation", "ended", "removal", "off"))
 _LIGHT_WEIGHT = 1 / 8
 
 
@@ -59,6 +60,7 @@ def pair_features(older: Claim, newer: Claim, old: Profile, new: Profile) -> lis
         *_differences(new, old),
         *_stances(old, new),
         *_frames(old, new),
+        *_meeting(old, new),
         *_tools(old.reading, new.reading),
         *_numbers(old.reading, new.reading),
         *_voices(older, newer),
@@ -144,6 +146,32 @@ def _frames(old: Profile, new: Profile) -> list[float]:
         min(covered, 1),
         differs * min(covered, 1),
         differs * (a.subject == b.subject),
+    ]
+
+
+def _meeting(old: Profile, new: Profile) -> list[float]:
+    """Compare just the clauses that hold what the two share; the rest is often a reason."""
+    shared = old.reading.terms & new.reading.terms - LIGHT
+    if not shared:
+        return [0.0] * 10
+    a, b = (
+        max(side.reading.clauses, key=lambda clause: old.weigh(clause.terms & shared))
+        for side in (old, new)
+    )
+    common = old.weigh(a.terms & b.terms)
+    covered = common / (old.weigh(a.terms) or 1), common / (new.weigh(b.terms) or 1)
+    forbade, forbids = (not clause.cues.isdisjoint(_AGAINST) for clause in (a, b))
+    lifts = forbade and not b.cues.isdisjoint(("permission", "lifting"))
+    return [
+        *covered,
+        min(covered),
+        forbade and not forbids,
+        forbids and not forbade,
+        lifts,
+        lifts * covered[0],
+        lifts * covered[1],
+        (forbade != forbids) * min(covered),
+        not b.cues.isdisjoint(("change", "adjust", "return", "now", "contrast")),
     ]
 
 

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 from memlora.extraction.change_cues import cues_in
 from memlora.extraction.lexicon import CHOICES, JOBS, concepts
@@ -24,14 +25,16 @@ _UNTIL = (
 _REJECTED_AFTER = _pattern(
     r"(?<![a-z])(?=[a-z])(?:instead of|rather than|in place of|no more|no longer|not|no|never|dont"
     r"|avoid|without|[a-z]{2,6}n['’]t"
-    r"|was|previously|formerly|used to be|drop(?:ped|ping)?(?! to )|remov(?:ed?|ing)|replac(?:e[sd]?|ing)"
+    r"|was|previously|formerly|used to be|drop(?:ped|ping)?(?! to )"
+    r"|remov(?:ed?|ing)|replac(?:e[sd]?|ing)"
     r"|scrap(?:ped|ping)?|ditch(?:ed|ing)?|stop(?:ped)?|swap(?:ped)?|renamed?|tried"
     r"|abandon(?:ed|ing)?|(?:up|down|away) from|(?:moving|move|moved|getting|we're) off"
     rf"|over(?! to| \d)|from(?= [^,;]{{1,40}} to ))(?! by | at ) {_UNTIL}"
 )
 _VERDICT = (
     r"(?:(?:is|are|was|were|has been) (?:now )?(?:gone|out|removed|dropped|dead|banned"
-    r"|deleted|replaced|hopeless|useless|unworkable|no good|abandoned|forbidden|off limits|not allowed|overkill|too)\b|→|->)"
+    r"|deleted|replaced|hopeless|useless|unworkable|no good"
+    r"|abandoned|forbidden|off limits|not allowed|overkill|too)\b|→|->)"
 )
 _HAS_VERDICT = re.compile(f" {_VERDICT}")
 _REJECTED_BEFORE = re.compile(rf"(?:(?<![^ ])[^ ,;:.]{{1,30}} ){{1,3}}{_VERDICT}")
@@ -39,7 +42,7 @@ _REJECTED_IN_CJK = re.compile(
     r"(?:不再|不要|不用|不准|不许|不能|不得|别用|别|禁止|放弃|去掉|从)[^，。；到改换迁]{1,20}"
     r"|[^、。はを]{1,16}(?:から|ではなく|[はを](?:やめ|使わな|禁止|廃止))"
 )
-_REASON = _pattern(r"\b(?:because|since|so that|due to)\b| [—–-] |[,;] |\. |[，、。；]|因为")
+_JOINT = re.compile(r" (?:because|since|so|but|due to|[—–-]) |[,;:.!] |[，、。；：]|因为|ので")
 _SCOPE = _pattern(r"\b(?:for|in|on|of|under|inside|during|per) ((?:[^ ,;]{1,30} ?){1,3})")
 # "Shard 3 lives in ..." names a shard, where "batch size 64" sets a size.
 _NUMBERED = _pattern(
@@ -50,11 +53,14 @@ _NUMBERED = _pattern(
     r" #?(\d{1,9})\b(?![.,]\d)|([a-z]{2})[_-](\d{1,9})\b"
     r"|\b([a-z]{3,20}) (\d{1,9})(?= (?:is|are|has|must|should|uses|gets|returns|runs)\b)"
 )
+# "Site A" and `pool_b` are numbered too, and their letters would be lost as words.
+_LETTERED = re.compile(r"(?:_(?<=[a-z]{2}_)[a-z]| (?<=[a-z]{2} )[AB])(?![\w/+#'-])")
 _COUNTED = re.compile(r"(?:\b[A-Za-z]{2,20} )?\d[\d.,]{0,20}(?: [A-Za-z]{2,20}| ?[^\x00-\x7f])?")
 _DIGIT = re.compile(r"\d")
 # Capitals within a sentence, or Latin letters among ideographs, mark a product's name.
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z]\w+|\b[A-Z][a-z]*[A-Z]\w*", re.ASCII)
 _LATIN = re.compile(r"[A-Za-z]\w+", re.ASCII)
+_VARIABLE = re.compile(r"\b(?:[A-Z]{2,30}_[A-Z\d_]{1,60}\b|[A-Za-z_]{2,60}(?= ?=))")
 _NAME = re.compile(r"(?<![a-z\d])[a-z\d]+(?:[_./-][a-z\d]+)+")
 FILLER = frozenset(
     concepts(
@@ -78,11 +84,17 @@ LIGHT = frozenset(
 )
 
 
+class Clause(NamedTuple):
+    terms: frozenset[str]
+    cues: frozenset[str]
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     order: tuple[str, ...]  # its terms, less numbers and filler
     terms: frozenset[str]
     lead: frozenset[str]  # those of the first clause
+    clauses: tuple[Clause, ...]
     asserted: frozenset[str]
     rejected: frozenset[str]
     subject: frozenset[str]  # what it is about: the terms that are not a known tool or value
@@ -97,25 +109,30 @@ class Reading:
     counted: frozenset[str]  # the words beside its numbers
     proper: frozenset[str]  # names of products, known or not
     names: frozenset[str]  # whole identifiers and paths
+    variables: frozenset[str]  # MAX_RETRIES, or whatever stands before an equals sign
     cues: frozenset[str]
 
 
 @lru_cache(maxsize=1024)
 def read(text: str) -> Reading:
     text = text[:MAX_MEMORY_CHARS].replace("**", "").replace("`", "")
+    text = _LETTERED.sub(lambda letter: str(ord(letter[0][-1].lower()) - ord("a") + 1), text)
     has_digits = bool(_DIGIT.search(text))
     text = _NUMBERED.sub(_joined, text) if has_digits else text
-    order = _content(text)
+    parts = _JOINT.split(text)
+    contents = list(map(_content, parts))
+    clauses = tuple(map(Clause, map(frozenset, contents), map(cues_in, parts)))
+    order = tuple(chain(*contents))
     terms = frozenset(order)
     kept = _without_rejected(text)
     asserted = terms if kept == text else terms.intersection(_content(kept))
     values = quantities_in(kept)
-    lead, *rest = _REASON.split(text, maxsplit=1)
     proper = _LATIN if is_cjk(max(text, default="")) else _PROPER
     return Reading(
         order=order,
         terms=terms,
-        lead=(rest and frozenset(_content(lead))) or terms,
+        lead=next((clause.terms for clause in clauses if clause.terms), terms),
+        clauses=clauses,
         asserted=asserted,
         rejected=terms - asserted,
         subject=terms - CHOICES - LIGHT,
@@ -129,8 +146,9 @@ def read(text: str) -> Reading:
         roots=frozenset(root for term in terms for root in _roots(term)),
         counted=frozenset(_content(" ".join(_COUNTED.findall(text))) if has_digits else ()),
         proper=terms & (CHOICES & terms).union(concepts(" ".join(proper.findall(text)))),
+        variables=frozenset(map(str.lower, _VARIABLE.findall(text))),
         names=frozenset(_NAME.findall(text.lower())),
-        cues=cues_in(text),
+        cues=frozenset().union(*(clause.cues for clause in clauses)),
     )
 
 

@@ -36,12 +36,14 @@ DOUBTFUL = -0.7  # between the thresholds of review and replacement
 UNRELATED = Odds(NEVER, NEVER)
 _SPECIFIC = 0.5  # the least rarity that lets "forget X" go by its words alone
 _CHANGING = frozenset(("change", "contrast", "now"))
+_NEUTRAL = frozenset(("addition", "continuity", "obligation", "on"))
 _POINTERS = frozenset(
     concepts(
         """choice disregard earlier idea incorrect memory mistake note outdated part previous
-        requirement scrap scratch tell told true 决定 那个 那条 忘掉 忘了 不对"""
+        requirement scrap scratch tell told true"""
     )
 )
+_POINTING_IDEOGRAPHS = frozenset("那这个条决定忘掉记不对之前说件決方針話")
 _OPPOSITES = (("before", "after"), ("on", "off"), ("in", "out"), ("up", "down"), ("to", "from"))
 
 
@@ -54,7 +56,7 @@ def certain_odds(older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds
         return _retraction_odds(older, old, new)
     if a.order == b.order and _plain(older.text) == _plain(newer.text):
         return Odds(CERTAIN, NEVER)
-    if _named_apart(a, b) and b.cues.isdisjoint(_CHANGING):
+    if (_numbered_apart(a, b) or _set_other_variables(a, b)) and b.cues.isdisjoint(_CHANGING):
         return UNRELATED
     same_message = older.source and older.source == newer.source
     if old.key and old.key == new.key and not same_message:
@@ -69,7 +71,8 @@ def _plain(text: str) -> list[str]:
 
 
 def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
-    named = new.reading.terms - LIGHT - _POINTERS
+    words_left = new.reading.terms - LIGHT - _POINTERS
+    named = frozenset(term for term in words_left if not _POINTING_IDEOGRAPHS.issuperset(term))
     # "The Redis cache decision" names one that speaks only of Redis, which is a cache.
     if not named.isdisjoint(old.reading.choices):
         roles = named - CHOICES - old.reading.terms
@@ -84,32 +87,47 @@ def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
 
 def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds:
     """Overrule a model where its error would hide a fact."""
-    if _scoped_apart(old.reading, new.reading):
+    a, b = old.reading, new.reading
+    if _are_siblings(a, b):
         return Odds(NEVER, min(odds.replaces, DOUBTFUL))
+    if kinds.DEAD_END not in (older.type, newer.type) and _agree_on_tools(a, b):
+        odds = odds._replace(replaces=min(odds.replaces, DOUBTFUL))
     return odds._replace(restates=NEVER) if _says_otherwise(older, newer, old, new) else odds
 
 
-def _named_apart(a: Reading, b: Reading) -> bool:
-    """Whether one speaks of shard 1 and the other of shard 3, or `queue_a` and `queue_b`."""
-    if a.labels and b.labels:
-        ours, theirs = (
-            {label.rstrip("0123456789") for label in one.labels - other.labels}
-            for one, other in ((a, b), (b, a))
-        )
-        if not ours.isdisjoint(theirs):
-            return True
-    return bool(a.names - b.names and b.names - a.names) and a.terms == b.terms
-
-
-def _scoped_apart(a: Reading, b: Reading) -> bool:
-    """Whether both say a like thing, but one "for billing" and the other "for orders"."""
-    ours, theirs = (
-        (one.scope & one.subject) - one.proper - other.terms for one, other in ((a, b), (b, a))
-    )
-    if not ours or not theirs:
+def _numbered_apart(a: Reading, b: Reading) -> bool:
+    """Whether one speaks of, say, shard 1 and the other of shard 3."""
+    if not a.labels or not b.labels:
         return False
-    otherwise_alike = (a.subject ^ b.subject) - a.proper - b.proper <= ours | theirs
-    return otherwise_alike
+    ours, theirs = (
+        {label.rstrip("0123456789") for label in one.labels - other.labels}
+        for one, other in ((a, b), (b, a))
+    )
+    return not ours.isdisjoint(theirs)
+
+
+def _set_other_variables(a: Reading, b: Reading) -> bool:
+    return bool(a.variables and b.variables) and a.variables.isdisjoint(b.variables)
+
+
+def _agree_on_tools(a: Reading, b: Reading) -> bool:
+    """Whether both take the same tools as given, so that one only adds a detail to the other."""
+    upheld = a.asserted & b.asserted
+    same = a.choices == b.choices and any(one.proper and one.proper <= upheld for one in (a, b))
+    return same and not (a.values and b.values) and (a.cues | b.cues) <= _NEUTRAL
+
+
+def _are_siblings(a: Reading, b: Reading) -> bool:
+    """Whether they differ only in a value and in whose it is: "the buyer fee", "for orders"."""
+    has_value = all(one.values or one.proper or one.rejected for one in (a, b))
+    ours, theirs = _qualifiers(a, b), _qualifiers(b, a)
+    rest = (a.subject ^ b.subject) - a.proper - b.proper
+    return has_value and bool(ours and theirs) and rest <= ours | theirs
+
+
+def _qualifiers(one: Reading, other: Reading) -> frozenset[str]:
+    before_shared = {word for word, noun in one.pairs if noun in other.terms}
+    return (one.subject - one.proper - other.terms) & (one.scope | before_shared)
 
 
 def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> bool:
@@ -135,7 +153,8 @@ def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> b
 
 def _reverses(one: Reading, other: Reading) -> bool:
     """Whether `other` turns away from just what `one` stands for."""
-    return bool(other.rejected) and other.rejected - LIGHT <= one.asserted and not one.rejected
+    opposed = bool(other.rejected) and other.rejected - LIGHT <= one.asserted
+    return opposed and one.rejected <= other.asserted
 
 
 def _opposed(one: str, other: str) -> bool:

@@ -1,6 +1,6 @@
 """Decides how a newer statement bears on older ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +9,13 @@ from memlora import kinds
 from memlora.extraction.facts import Claim, Judge
 from memlora.extraction.pair_features import Profile
 from memlora.extraction.verdicts import Odds, Thresholds, certain_odds, contest, within_reason
-from memlora.models.encoder import load_encoder
-from memlora.models.pair_encoder import PairEncoder, SecondOpinion, is_readable
+from memlora.models.pair_encoder import PairEncoder
 from memlora.models.pair_network import Vocabulary, Weights, forward
 from memlora.models.shortlist import Shortlist, Studied
 
 NETWORK = Path(__file__).with_name("weights") / "pairs.npz"
-DELTA = NETWORK.with_name("pair_encoder.npz")
 LIMITS = Thresholds(
-    restates=0.0, replaces=-0.1, conflicts=-0.8, behind_replacement=1.5, behind_restatement=5.0
+    restates=0.3, replaces=0.15, conflicts=-0.8, behind_replacement=1.5, behind_restatement=5.0
 )
 # Below this no threshold is within reach, so the pair needs no closer look.
 _HOPELESS = -3.0
@@ -45,8 +43,6 @@ class PairJudge:
         shortlist = Shortlist(older, newers)
         places = {at for at, newer in enumerate(newers) if newer.claim.type == kinds.RETRACTION}
         places.update(shortlist.places)
-        if opinion := self._opinion(shortlist):
-            places.update(opinion.places)
         return {at: self._verdicts(newers[at], [older]).get(0, kinds.UNRELATED) for at in places}
 
     def _verdicts(self, newer: Studied, olders: Sequence[Studied]) -> dict[int, str]:
@@ -60,34 +56,22 @@ class PairJudge:
             old = shortlist.olders[place]
             return old.claim, new.claim, old.profile, new.profile
 
-        def certain(places: Iterable[int]) -> dict[int, Odds]:
-            return {at: odds for at in places if (odds := certain_odds(*case(at)))}
-
         # "Forget Redis" is meant for every statement of it, however many there are.
         is_retraction = new.claim.type == kinds.RETRACTION
-        found = certain(range(len(shortlist.olders)) if is_retraction else shortlist.places)
-        if shortlist.places and found.keys() >= set(shortlist.places):
-            return found
-        opinion = self._opinion(shortlist)
-        added = opinion.places if opinion else []
-        found |= certain(added)
-        if unsure := sorted({*shortlist.places, *added} - found.keys()):
+        places = range(len(shortlist.olders)) if is_retraction else shortlist.places
+        found = {at: odds for at in places if (odds := certain_odds(*case(at)))}
+        if unsure := [at for at in shortlist.places if at not in found]:
             scores = forward(self._weights, shortlist.features(unsure))
-            scores = opinion.refine(unsure, scores) if opinion else scores
+            if self._encoder:
+                texts = [shortlist.olders[at].claim.text for at in unsure]
+                scores = self._encoder.refine(texts, new.claim.text, scores)
             # Rounding hides the last bits, which vary with the batch and the processor.
             for at, row in zip(unsure, scores.round(3).tolist(), strict=True):
                 if max(row) > _HOPELESS:
                     found[at] = within_reason(Odds(*row), *case(at))
         return found
 
-    def _opinion(self, shortlist: Shortlist) -> SecondOpinion | None:
-        if self._encoder and is_readable(shortlist.newer.claim.text):
-            return SecondOpinion(self._encoder, shortlist)
-        return None
-
 
 def load_judge(models: Path | None) -> Judge:
-    """Return the judge, with the encoder if `models` holds it intact."""
-    encoder = load_encoder(models, DELTA) if DELTA.exists() else None
-    refiner = PairEncoder(encoder, encoder.extras) if encoder else None
-    return PairJudge(dict(np.load(NETWORK)), refiner)
+    """Return the judge, which asks the encoder too if `models` holds it intact."""
+    return PairJudge(dict(np.load(NETWORK)), PairEncoder(models) if models else None)

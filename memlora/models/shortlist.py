@@ -7,13 +7,13 @@ import numpy as np
 
 from memlora.extraction.facts import Claim
 from memlora.extraction.pair_features import Profile, pair_features
+from memlora.extraction.reading import Reading
 from memlora.models.term_vectors import Meaning, alignment
 
 BY_TOPIC = 6
 MIN_COSINE = 0.15
-# "Back to 30" and "Done, it is 30 now" name no topic.
-BY_VALUE = 2
-BY_PLACE = 2
+# "Back to 30" and "Done, it is 30 now" name no topic, and a long reason blurs one.
+BY_OTHER_SIGNS = 2
 _FAR = 99
 
 
@@ -33,11 +33,14 @@ class Shortlist:
         self._cosines: list[float] = (topics @ newer.meaning.topic).round(3).tolist()
         self._gaps = _gaps(newer.claim, [older.claim for older in olders])
         self._ranked = ranking(self._cosines)
-        values = newer.profile.reading.values | newer.profile.reading.former_values
+        reading = newer.profile.reading
+        values = reading.values | reading.former_values
         alike = [at for at in self._ranked[:BY_TOPIC] if self._cosines[at] > MIN_COSINE]
         valued = [at for at in self._ranked if values & olders[at].profile.reading.values]
         answered = [at for at in self._ranked if self._gaps[at] == 1]
-        self.places = sorted({*alike, *valued[:BY_VALUE], *answered[:BY_PLACE]})
+        flipped = [at for at in self._ranked if _flips(olders[at].profile.reading, reading)]
+        others = (places[:BY_OTHER_SIGNS] for places in (valued, answered, flipped))
+        self.places = sorted(set(alike).union(*others))
 
     def features(self, places: Iterable[int]) -> list[list[float]]:
         return list(map(self._row, places))
@@ -47,7 +50,7 @@ class Shortlist:
         return [
             *pair_features(old.claim, new.claim, old.profile, new.profile),
             *alignment(old.meaning, new.meaning),
-            *standing(place, self._cosines, self._ranked),
+            *_standing(place, self._cosines, self._ranked),
             *(gap < _FAR, gap == 0, gap == 1, gap == 2),
         ]
 
@@ -57,11 +60,16 @@ def ranking(cosines: Sequence[float]) -> list[int]:
     return sorted(range(len(cosines)), key=cosines.__getitem__)[::-1]
 
 
-def standing(place: int, cosines: Sequence[float], ranked: Sequence[int]) -> list[float]:
+def _standing(place: int, cosines: Sequence[float], ranked: Sequence[int]) -> list[float]:
     """How close one statement is, beside the others."""
     others = [cosines[at] for at in ranked[:4] if at != place]
     best, _, third = (max(cosine, MIN_COSINE) for cosine in [*others, 0, 0, 0][:3])
     return [cosines[place], min(cosines[place] - best, 0), best, third, cosines[place] >= best]
+
+
+def _flips(old: Reading, new: Reading) -> bool:
+    """Whether one turns away from something that the other stands for."""
+    return not (old.rejected.isdisjoint(new.asserted) and new.rejected.isdisjoint(old.asserted))
 
 
 def _gaps(newer: Claim, olders: Sequence[Claim]) -> list[int]:

@@ -1,9 +1,9 @@
 """Finds the statements that a new one may restate or replace, at a cost that stays flat."""
 
+import json
 import math
 import sqlite3
 import zlib
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -22,11 +22,14 @@ Row = sqlite3.Row | Mapping[str, Any]
 Side = Literal["before", "after"]
 
 _EVERY_STATEMENT = ""  # a term that all have, to list them by time
+# One row of many ids is read several times faster than many rows.
 _NEAREST = {
-    "before": """SELECT statement FROM statement_terms WHERE term = ? AND said_at <= ?
-        ORDER BY said_at DESC, statement DESC LIMIT ?""",
-    "after": """SELECT statement FROM statement_terms WHERE term = ? AND said_at > ?
-        ORDER BY said_at, statement LIMIT ?""",
+    "before": """SELECT json_group_array(statement) FROM (
+        SELECT statement FROM statement_terms WHERE term = ? AND said_at <= ?
+        ORDER BY said_at DESC, statement DESC LIMIT ?)""",
+    "after": """SELECT json_group_array(statement) FROM (
+        SELECT statement FROM statement_terms WHERE term = ? AND said_at > ?
+        ORDER BY said_at, statement LIMIT ?)""",
 }
 
 
@@ -43,18 +46,24 @@ def remove(db: sqlite3.Connection, statement: Row) -> None:
 
 
 def nearest_in_time(db: sqlite3.Connection, side: Side, at: int, limit: int) -> list[str]:
-    return [row[0] for row in db.execute(_NEAREST[side], (_EVERY_STATEMENT, at, limit))]
+    return _nearest(db, _EVERY_STATEMENT, side, at, limit)
 
 
 def sharing_terms(db: sqlite3.Connection, text: str, side: Side, at: int, limit: int) -> list[str]:
     """Return the ids of the statements that share the most rare terms with a text."""
-    scores: Counter[str] = Counter()
+    scores: dict[str, int] = {}
     for term, weight in sorted(_weighted_terms(text).items()):
-        rows = db.execute(_NEAREST[side], (term, at, NEAREST_PER_TERM)).fetchall()
-        rarity = round(100 * weight * math.log(1 + NEAREST_PER_TERM / (len(rows) or 1)))
-        for (statement,) in rows:
-            scores[statement] += rarity
-    return [statement for statement, _ in scores.most_common(limit)]
+        found = _nearest(db, term, side, at, NEAREST_PER_TERM)
+        rarity = round(100 * weight * math.log(1 + NEAREST_PER_TERM / (len(found) or 1)))
+        for statement in found:
+            scores[statement] = scores.get(statement, 0) + rarity
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+
+
+def _nearest(db: sqlite3.Connection, term: str, side: Side, at: int, limit: int) -> list[str]:
+    (ids,) = db.execute(_NEAREST[side], (term, at, limit)).fetchone()
+    found: list[str] = json.loads(ids)
+    return found
 
 
 def _weighted_terms(text: str) -> dict[str, float]:

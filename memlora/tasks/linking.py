@@ -20,7 +20,8 @@ BY_TIME_OUTSIDE_SESSIONS = 12
 Link = tuple[str, str, str]  # the newer statement's id, the older one's, and the relation
 Claims = dict[str, Claim]  # by the id of the statement
 
-_CLAIMS = """SELECT statements.id, statements.type, text, authority, said_at, position, session, source
+_CLAIMS = """
+    SELECT statements.id, statements.type, text, authority, said_at, position, session, source
     FROM json_each(?) AS wanted CROSS JOIN statements ON statements.id = wanted.value"""
 
 

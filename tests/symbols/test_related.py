@@ -63,7 +63,11 @@ def shop():
         sweep = ["jobs/queue.py", *(f"other{n}.py" for n in range(MAX_FILES_IN_A_TURN))]
         say_and_edit(project, SWEEPING, sweep)
         project.drain()
-        project.ids = {memory["text"]: memory["id"] for memory in project.memories()}
+        stored = project.json("show", "--all")
+        project.ids = {memory["text"]: memory["id"] for memory in stored}
+        for memory in stored:  # What the judge takes to replace what is not tested here.
+            if memory["status"] != "current":
+                project.run("correct", memory["id"])
         # Only conversation ties a memory to an edit. How it is worded and typed is not tested here.
         for text, (word, kind) in CAPTURED.items():
             [memory] = [memory["id"] for memory in project.memories() if word in memory["text"]]

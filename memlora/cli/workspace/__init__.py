@@ -2,28 +2,15 @@
 
 import atexit
 import gc
-from typing import Any
 
 import click
 
+from memlora.cli.errors import OneLineGroup
 from memlora.cli.main import cli
 from memlora.cli.workspace import authority, changesets, index, project, views
-from memlora.display import printable
-from memlora.errors import MemloraError
 
 
-class WorkspaceCommands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (MemloraError, OSError) as error:
-            # These messages name files that an agent chose.
-            raise click.ClickException(printable(" ".join(str(error).split()))) from error
-
-
-@click.group(cls=WorkspaceCommands, context_settings=cli.context_settings)
+@click.group(cls=OneLineGroup, context_settings=cli.context_settings)
 @click.version_option(package_name="memlora-edge")
 @click.pass_context
 def workspace(context: click.Context) -> None:

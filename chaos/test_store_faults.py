@@ -2,12 +2,14 @@
 
 import os
 import random
+import shutil
 import subprocess
 import sys
 
 import pytest
 
 from chaos.support import FULL, faults, fire_every_hook, open_store, posix_only, settle, store_path
+from memlora.models.heads import GRAPH
 from memlora.store import indexes
 from memlora.store.migrations import MIGRATIONS
 from tests.support.fixtures import missing
@@ -89,6 +91,56 @@ def test_deleted_store_comes_back_by_itself(project):
     assert texts(project) == [CORRECTED, SAID]
 
 
+def test_deleted_store_with_only_explicit_memories_comes_back_as_the_users_own(new_project):
+    project = new_project(init=False)
+    (project.home / ".gitconfig").unlink()
+    project.init()
+    project.run("remember", CORRECTED)
+    settle(project)
+
+    store_path(project).unlink()
+
+    assert f"{CORRECTED} (explicit" in project.run("show").stdout
+
+
+def test_recovery_survives_garbled_bookkeeping(project):
+    db = open_store(filled(project))
+    db.execute("INSERT OR REPLACE INTO meta VALUES ('my_addresses', '[\"d'), ('capture_from', 'x')")
+    db.execute("DROP TABLE statements")
+    db.close()
+
+    project.run("replay")
+
+    assert texts(project) == [CORRECTED, SAID]
+    assert faults(project) == ""
+
+
+def test_damaged_encoder_costs_only_accuracy(project, heads):
+    models = shutil.copytree(heads, project.home / "models")
+    overwrite(models / GRAPH.name, 1000, b"x" * 100)
+    settle(project)
+    project.env["MEMLORA_MODELS"] = str(models)
+
+    assert SAID in fire_every_hook(filled(project))
+    assert "install-heads" in faults(project)
+    assert project.json("recall", "pickle")[0]["text"] == SAID
+
+    project.run("install-heads", "--from", heads)
+    assert faults(project) == ""
+
+
+def test_damaged_vectors(project):
+    db = open_store(filled(project))
+    db.execute("INSERT INTO memory_vectors SELECT seq, x'0102' FROM memories")
+    db.close()
+
+    assert "replay" in faults(project)
+    assert SAID in fire_every_hook(project)
+    project.run("replay")
+
+    assert (texts(project), faults(project)) == ([CORRECTED, SAID], "")
+
+
 def test_damaged_search_indexes(project):
     db = open_store(filled(project))
     for table in (name for name, sql in indexes.TABLES.items() if "USING fts5(" in sql):
@@ -103,12 +155,14 @@ def test_damaged_search_indexes(project):
     assert project.json("search", "pickle")
 
 
-def test_damaged_notes_cost_one_hook_at_most(project):
+@pytest.mark.parametrize("offset", [0, 4096], ids=["header", "later pages"])
+def test_damaged_notes_cost_one_hook_at_most(project, offset):
     fire_every_hook(filled(project))
     (notes,) = project.home.rglob("notes-*.db")
-    notes.write_bytes(b"x" * 5000)
+    settle(project)
+    overwrite(notes, offset, b"x" * 8192)
 
-    fire_every_hook(project)
+    project.hook("UserPromptSubmit", prompt="can we use pickle in this project?")
 
     assert SAID in project.hook("UserPromptSubmit", prompt="can we use pickle in this project?")
 

@@ -2,11 +2,15 @@
 
 import itertools
 import random
+import signal
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import transcripts
+from benchmarks.harness import program
 from chaos.support import FULL, faults, open_store, posix_only, settle, wait_until, workers
+from memlora.queue import jobs
 
 KILLS = 200 if FULL else 10
 
@@ -120,3 +124,43 @@ def test_clock_that_jumped_back_strands_nothing(project):
     project.drain()
 
     assert len(project.memories()) == 1
+
+
+def test_worker_finds_folders_that_were_named_by_relative_paths(new_project):
+    project = new_project(init=False)
+    project.say([{"role": "user", "text": "Never deploy on Fridays."}])
+    (project.home / ".claude").rename(project.home / "claude")
+    project.env |= {"MEMLORA_HOME": "../home/.memlora", "CLAUDE_CONFIG_DIR": "../home/claude"}
+
+    project.init()
+
+    db = open_store(project)
+    wait_until(lambda: db.execute("SELECT 1 FROM memories").fetchall())
+
+
+def test_running_worker_obeys_capture_being_switched_off(project):
+    db = open_store(project)
+    wait_until(lambda: not jobs.any_open(db))
+    (project.root / ".memlora" / "config.toml").write_text("capture = false\n")
+    project.say([{"role": "user", "text": "Never deploy on Fridays."}])
+
+    project.hook("SessionStart", source="startup")
+    wait_until(lambda: not jobs.any_open(db))
+
+    assert db.execute("SELECT count(*) FROM messages").fetchone() == (0,)
+
+
+@posix_only
+def test_ctrl_c_stops_an_import_and_the_next_one_finishes_it(project):
+    settle(project)
+    path, db = project.transcript_path("s"), open_store(project)
+    rules = [f"Never import library{n}x in this project." for n in range(150)]
+    project.say([{"role": "user", "text": rule} for rule in rules], "s")
+    how = {"cwd": project.root, "env": project.env, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([program(), "import", path], **how) as importing:
+        wait_until(lambda: db.execute("SELECT 1 FROM messages").fetchall())
+        importing.send_signal(signal.SIGINT)
+        assert importing.communicate(timeout=60)[1].strip() == "Aborted!"
+
+    project.run("import")
+    assert [text for (text,) in db.execute("SELECT text FROM messages ORDER BY seq")] == rules

@@ -6,6 +6,7 @@ import sqlite3
 
 from memlora import kinds
 from memlora.checks import Check
+from memlora.models.encoder import DIMENSIONS
 from memlora.project import Project
 from memlora.store.backups import backup_files
 from memlora.store.connection import get_meta
@@ -17,6 +18,9 @@ MIN_FREE_BYTES = 20_000_000
 def check_store(project: Project, db: sqlite3.Connection) -> Check:
     if damage := find_damage(project.store_path):
         return Check("store", "degraded", f"damaged ({damage}); run `memlora replay`")
+    odd_vectors = "SELECT 1 FROM memory_vectors WHERE length(vector) IS NOT ? LIMIT 1"
+    if db.execute(odd_vectors, (DIMENSIONS,)).fetchall():
+        return Check("store", "degraded", "its vectors are damaged; run `memlora replay`")
     # A write that is rolled back meets a lock or a read-only file just as a real one would.
     db.execute("BEGIN IMMEDIATE")
     db.execute("UPDATE meta SET value = value")

@@ -2,9 +2,11 @@
 
 import json
 import os
+import sqlite3
 import sys
 
 from memlora.hooks.call import Call, Reply
+from memlora.hooks.notes import discard_if_damaged
 from memlora.ignored import ignore_session, is_switched_off
 from memlora.locations import memlora_home
 from memlora.project import Project, find_project
@@ -50,6 +52,8 @@ def answer(event: str, payload: dict[str, object]) -> str:
         return ""
     except Exception as error:
         _warn(project.folder, event, error)
+        if type(error) is sqlite3.DatabaseError:  # Its subclasses mean other things than damage.
+            discard_if_damaged(project)
         return ""
     return _render(name, reply) if reply and reply.text else ""
 

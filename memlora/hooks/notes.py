@@ -28,18 +28,28 @@ _MINE = "session = ? AND agent = ? AND kind = ?"
 
 
 def open_notes(project: Project) -> sqlite3.Connection:
-    path = project.path(NOTES_FILE)
-    db = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    db = _connect(project)
     try:
         db.execute("PRAGMA synchronous = OFF")
         if not db.execute("PRAGMA user_version").fetchone()[0]:
             db.executescript(_TABLES)
-    except sqlite3.DatabaseError as error:
+    except sqlite3.DatabaseError:
         db.close()
-        if not isinstance(error, sqlite3.OperationalError):  # Damaged, not merely busy.
-            os.unlink(path)
         raise
     return db
+
+
+def discard_if_damaged(project: Project) -> None:
+    """The file is written without syncing, so a power cut can tear any page of it."""
+    db = _connect(project)
+    try:
+        is_sound = db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+    except sqlite3.DatabaseError as error:
+        is_sound = isinstance(error, sqlite3.OperationalError)  # Merely busy or read-only.
+    finally:
+        db.close()
+    if not is_sound:
+        os.unlink(project.path(NOTES_FILE))
 
 
 def prune(project: Project) -> None:
@@ -49,6 +59,11 @@ def prune(project: Project) -> None:
         db.execute("DELETE FROM log WHERE seq <= (SELECT max(seq) FROM log) - ?", (KEEP_LOG_ROWS,))
     finally:
         db.close()
+
+
+def _connect(project: Project) -> sqlite3.Connection:
+    path = project.path(NOTES_FILE)
+    return sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
 
 
 class Notes:

@@ -10,6 +10,7 @@ from memlora.project import Project
 WORKER_LOCK = "worker.lock"
 # Held by a command that needs the store to itself; the worker leaves when it sees it.
 PAUSE_LOCK = "pause.lock"
+_FOLDER_VARIABLES = ("MEMLORA_HOME", "MEMLORA_MODELS", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
 
 
 def ensure_worker(project: Project) -> None:
@@ -31,6 +32,7 @@ def ensure_worker(project: Project) -> None:
             stdout=quiet,
             stderr=quiet,
             cwd=memlora_home(),
+            env=_environment(),
             creationflags=flags,
         )
         return
@@ -42,8 +44,16 @@ def ensure_worker(project: Project) -> None:
             stdout=quiet,
             stderr=quiet,
             cwd=memlora_home(),
+            env=_environment(),
             start_new_session=True,
             pass_fds=[lock],
         )
     finally:
         os.close(lock)
+
+
+def _environment() -> dict[str, str]:
+    """The worker runs in another folder, where a relative path would mean something else."""
+    named = filter(os.environ.get, _FOLDER_VARIABLES)
+    whole = {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in named}
+    return os.environ | whole

@@ -7,13 +7,16 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memlora import clock
 from memlora.locations import make_private_folder
 from memlora.project import Project
 from memlora.store.connection import get_meta, set_meta
-from memlora.store.database import Store
 from memlora.store.events import Event
+
+if TYPE_CHECKING:
+    from memlora.store.database import Store
 
 FOLDER = "backups"
 ROLL_AFTER_MS = 7 * 24 * 3600 * 1000
@@ -24,11 +27,11 @@ def backup_files(project: Project) -> tuple[Path, Path]:
     return Path(project.path(FOLDER, "events.jsonl")), Path(project.path(FOLDER, "events.1.jsonl"))
 
 
-def top_up(store: Store) -> None:
+def top_up(store: "Store") -> None:
     current, previous = backup_files(store.project)
     done = int(get_meta(store.db, "backed_up_through", "0"))
     if not done:
-        restore(store)  # The store is new. If it replaces a lost one, its backup is all there is.
+        restore(store)  # A kill may have cut short the refilling of a new store.
     started = int(get_meta(store.db, "backup_started", "0"))
     if current.exists() and abs(clock.now() - started) > ROLL_AFTER_MS:
         current.replace(previous)
@@ -47,17 +50,18 @@ def top_up(store: Store) -> None:
         set_meta(store.db, "backup_started", started)
 
 
-def start_afresh(store: Store) -> None:
+def start_afresh(store: "Store") -> None:
     """Replace all backups with one of the store as it is now, as after erasing text."""
     for path in backup_files(store.project):
         path.unlink(missing_ok=True)
     top_up(store)
 
 
-def restore(store: Store) -> int:
-    """Add the events that only the backups hold; return how many."""
+def restore(store: "Store") -> None:
+    """Add the events that only the backups hold."""
     with store.transaction():
-        return sum(map(store.absorb, _backed_up(store.project)))
+        for event in _backed_up(store.project):
+            store.take_back(event)
 
 
 def _backed_up(project: Project) -> Iterator[Event]:

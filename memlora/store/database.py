@@ -14,11 +14,11 @@ from memlora import clock
 from memlora.locations import make_private_folder
 from memlora.project import Project
 from memlora.queue import jobs
-from memlora.store import events, indexes, schema
+from memlora.store import backups, events, indexes, schema
 from memlora.store.connection import get_meta, schema_version, set_meta
 from memlora.store.events import Event
 from memlora.store.migrations import MIGRATIONS
-from memlora.store.people import People, git_email
+from memlora.store.people import NOBODY, People, git_email
 from memlora.store.projection import Projector
 
 BUSY_SECONDS = 60
@@ -48,8 +48,11 @@ class Store:
             unless_it_opens.callback(self.close)
             self.db: sqlite3.Connection = self._database.connection()
             self.db.row_factory = sqlite3.Row
+            is_new = not path and not schema_version(self.db)
             self._migrate()
             self._sign_in()
+            if is_new:  # If it replaces a lost store, the backup is all there is.
+                backups.restore(self)
             unless_it_opens.pop_all()
 
     def __enter__(self) -> Self:
@@ -116,6 +119,12 @@ class Store:
             self.projector.take(event)
         return bool(added.rowcount)
 
+    def take_back(self, event: Event) -> None:
+        """Append an event of a lost store's. What it wrote without an address was this user's."""
+        if event.author.startswith(NOBODY) and not events.find(self.db, event.id):
+            self.people.claim(event.author)
+        self.absorb(event)
+
     def rebuild(self) -> None:
         """Make every projection again from the events and the evidence."""
         with self.transaction():
@@ -147,12 +156,12 @@ class Store:
         self._start_projecting()
         self.device = get_meta(self.db, "device")
         email = git_email(self.project.root)
-        self.author = email or f"nobody@{self.device}"
+        self.author = email or NOBODY + self.device
         if self.author in self.people.mine:
             return
         with self.transaction():
             self.device = get_meta(self.db, "device") or os.urandom(8).hex()
-            self.author = email or f"nobody@{self.device}"
+            self.author = email or NOBODY + self.device
             set_meta(self.db, "device", self.device)
             self.people.claim(self.author)
             was_a_teammate = "SELECT 1 FROM events WHERE author = ? LIMIT 1"

@@ -7,6 +7,9 @@ import subprocess
 from memlora.extraction.standing import ME
 from memlora.store.connection import get_meta, set_meta
 
+# Begins the address of someone who has not set git's `user.email`.
+NOBODY = "nobody@"
+
 
 def git_email(folder: str) -> str:
     try:

@@ -1,6 +1,7 @@
 """Builds a sound store from what a damaged one and the backups still hold."""
 
 import contextlib
+import json
 import shutil
 import sqlite3
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 from memlora.locations import make_private_folder
 from memlora.project import Project
 from memlora.store import backups
+from memlora.store.connection import set_meta
 from memlora.store.database import Store
 from memlora.store.events import Event
 
@@ -42,8 +44,12 @@ def _salvage(old: sqlite3.Connection, store: Store) -> None:
         old.execute("PRAGMA writable_schema = ON")  # Reads on past a damaged definition.
     for row in _readable_rows(old, "meta"):
         # The device is new: the old one's last events may have been synced, then lost here.
-        if row["key"] in ("my_addresses", "capture_from", "purges_granted"):
-            store.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", tuple(row))
+        with contextlib.suppress(ValueError, TypeError):
+            if row["key"] in ("capture_from", "purges_granted"):
+                set_meta(store.db, row["key"], int(row["value"]))
+            elif row["key"] == "my_addresses":
+                for address in json.loads(row["value"]):
+                    store.people.claim(address)
     # Cursors are left behind, so that transcripts are read again for whatever was lost.
     for table in ("messages", "edits", "roots"):
         for row in _readable_rows(old, table):
@@ -53,7 +59,7 @@ def _salvage(old: sqlite3.Connection, store: Store) -> None:
     for row in _readable_rows(old, "events"):
         with contextlib.suppress(ValueError, TypeError, AttributeError):
             if (event := Event.from_row(row)).is_intact():
-                store.absorb(event)
+                store.take_back(event)
     backups.restore(store)
 
 

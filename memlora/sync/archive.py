@@ -13,11 +13,10 @@ from memlora.queue.pause import worker_paused
 from memlora.store import events, message_index, reading
 from memlora.store.database import Store
 from memlora.store.events import Event
-from memlora.store.people import People
+from memlora.store.people import NOBODY, People
 from memlora.store.sessions import forgotten_sessions
 from memlora.store.tombstones import Tombstones
 from memlora.sync.merging import merge
-from memlora.sync.outgoing import NOBODY
 from memlora.sync.records import Checked, Name, Record, Time, Word, as_record, first_fault, one_of
 from memlora.tasks.purge import finish_purges
 from memlora.tasks.toolkit import Toolkit

@@ -12,6 +12,7 @@ from memlora.locks import try_lock
 from memlora.queue.pause import worker_paused
 from memlora.store.database import Store
 from memlora.store.events import Event
+from memlora.store.people import NOBODY
 from memlora.sync import incoming, outgoing
 from memlora.sync.merging import merge
 from memlora.sync.remote import OvertakenError, Remote
@@ -37,7 +38,7 @@ class Exchange:
     dry_run: bool = False
 
     def run(self) -> Outcome:
-        if self.store.author.startswith(outgoing.NOBODY):
+        if self.store.author.startswith(NOBODY):
             raise MemloraError("Sync needs to know who you are. Set git's `user.email` first.")
         outcome = Outcome()
         with self._alone():

@@ -6,10 +6,10 @@ from dataclasses import replace
 from memlora.store import events
 from memlora.store.database import Store
 from memlora.store.events import Event
+from memlora.store.people import NOBODY
 from memlora.store.sessions import forgotten_sessions
 
 # The author of what was said before git had a `user.email`.
-NOBODY = "nobody@"
 
 _ABOUT_STATEMENTS = (events.WITHDRAWN, events.LINKED, *events.ACTS)
 

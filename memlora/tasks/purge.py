@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memlora import diagnostics, kinds
 from memlora.errors import MemloraError
-from memlora.hooks.notes import open_notes
+from memlora.hooks.notes import discard_if_damaged, open_notes
 from memlora.locations import memlora_home
 from memlora.project import Project
 from memlora.queue.pause import worker_paused
@@ -196,6 +196,7 @@ def _erase_files(store: Store) -> None:
 
 def _erase_notes(store: Store) -> None:
     """Drop the log's entries on purged memories: their reasons can quote the words."""
+    discard_if_damaged(store.project)
     with contextlib.closing(open_notes(store.project)) as notes:
         purged = {(purge.subject,) for purge in _purges(store)}
         notes.executemany("DELETE FROM log WHERE instr(detail, ?)", purged)

@@ -27,13 +27,16 @@ RECENT_BYTES = 20_000_000
 def sweep(job: Job) -> None:
     store, began = job.store, clock.now()
     since = 0 if job.argument == jobs.ALL_SESSIONS else _swept_until(store)
-    paths = find_transcripts(store, since=since) if store.project.settings.capture else []
+    # The settings may have changed since this worker started.
+    settings = (find_project(store.project.root) or store.project).settings
+    paths = find_transcripts(store, since=since) if settings.capture else []
     priorities = {path: _priority(path) for path in paths}
     with job.batch(last=True):
         for path, priority in priorities.items():
             jobs.enqueue(store.db, jobs.CAPTURE, str(path), priority)
         set_meta(store.db, "swept_at", began)
     with contextlib.suppress(sqlite3.Error):  # The next sweep will do.
+        notes.discard_if_damaged(store.project)
         notes.prune(store.project)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from huey import Huey
 from huey.consumer import Worker
+from huey.signals import SIGNAL_INTERRUPTED
 
 from memlora import diagnostics
 from memlora.locks import is_locked
@@ -53,6 +54,9 @@ class Consumer:
         for name in BODIES:
             task = huey.task(name=name, context=True)(self._run).task_class
             registered[name] = f"{task.__module__}.{task.__name__}"
+        # Huey swallows a Ctrl-C that lands in a job, which would then stay leased for ever.
+        self._interrupted = threading.Event()
+        huey.signal(SIGNAL_INTERRUPTED)(lambda *_: self._interrupted.set())
         self._worker = Worker(huey, stopping, POLL_SECONDS, POLL_SECONDS, backoff=1)
 
     def run_until_idle(self, idle_seconds: float) -> None:
@@ -69,6 +73,8 @@ class Consumer:
                     return
                 else:
                     self._stopping.wait(POLL_SECONDS)
+                if self._interrupted.is_set():
+                    raise KeyboardInterrupt
                 if failures.error:
                     raise failures.error
         finally:

@@ -118,3 +118,21 @@ def test_long_import_gives_way_to_a_live_session(store, db, monkeypatch):
 
     assert order == ["old", "live", "old"]
     assert jobs.counts(db)["done"] == 2
+
+
+def test_ctrl_c_inside_a_job_stops_the_worker_and_loses_nothing(store, db, monkeypatch):
+    ran = []
+
+    def body(job):
+        ran.append(job.argument)
+        if len(ran) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(consumer, "run_body", body)
+    for name in ("first", "second"):
+        jobs.enqueue(db, jobs.CAPTURE, name)
+    with pytest.raises(KeyboardInterrupt):
+        consumer.Consumer(store, threading.Event()).run_until_idle(0)
+    consumer.Consumer(store, threading.Event()).run_until_idle(0)
+
+    assert ran == ["first", "first", "second"]

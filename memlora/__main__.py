@@ -12,7 +12,8 @@ def main() -> None:
     else:
         from memlora.cli.main import cli
 
-        cli(prog_name="memlora")
+        # On Windows click would expand `*.env`, `~` and `%PATH%` even in a memory's text.
+        cli(prog_name="memlora", windows_expand_args=sys.argv[1:2] == ["import"])
 
 
 if __name__ == "__main__":

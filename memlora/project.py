@@ -51,7 +51,7 @@ def find_project(path: str) -> Project | None:
 
 
 def require_project(path: str | None = None) -> Project:
-    path = path or os.getcwd()
+    path = path or _working_folder()
     project = find_project(path)
     if project is None:
         raise MemloraError(f"{path} is not in a memlora project. Run `memlora init` there first.")
@@ -92,6 +92,13 @@ def git_common_dir(folder: str) -> str | None:
 
 def slug(name: str) -> str:
     return "".join(c if c.isascii() and c.isalnum() else "-" for c in name.lower())[:40]
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise MemloraError("The current folder was deleted. Change to the project's.") from None
 
 
 def _project_at(folder: str) -> Project | None:

@@ -23,12 +23,11 @@ class Settings:
     code_map_tokens: int = 300
     worker_idle_seconds: int = 30
 
-    def __init__(self, **values: object) -> None:
-        self.__dict__.update(values)
-
-    def unknown(self) -> list[str]:
-        """Return the keys that this version ignores: a typo, or a later version's setting."""
-        return sorted(self.__dict__.keys() - Settings.__annotations__.keys())
+    def __init__(self, /, **values: object) -> None:
+        known = values.keys() & Settings.__annotations__.keys()
+        self.__dict__.update((key, values[key]) for key in known)
+        # The keys that this version ignores: a typo, or a later version's setting.
+        self.unknown = sorted(values.keys() - known)
 
 
 def load_settings(path: str) -> Settings:

@@ -35,7 +35,9 @@ def import_(files: tuple[str, ...], as_json: bool) -> None:
     from memlora.clients.transcripts import identify
 
     project = require_project()
-    paths = [Path(file).resolve() for file in files]
+    if streams := [file for file in files if not Path(file).is_file()]:
+        raise MemloraError(f"{streams[0]} is a pipe or a device. Save it to a file first.")
+    paths = list(dict.fromkeys(Path(file).resolve() for file in files))
     exports = [path for path in paths if identify(path) is None and path.stat().st_size]
     restored = _restore(project, exports) if exports else 0
     transcripts = [path for path in paths if path not in exports]

@@ -1,14 +1,12 @@
-"""The command group: finds a command by name, and turns errors into one line."""
+"""The command group: finds a command by name."""
 
 import importlib
 import io
-import sqlite3
 import sys
-from typing import Any
 
 import click
 
-from memlora.errors import MemloraError
+from memlora.cli.errors import OneLineGroup
 
 SECTIONS = {
     "Set up": {
@@ -53,7 +51,7 @@ SECTIONS = {
 COMMANDS = {name: target for section in SECTIONS.values() for name, target in section.items()}
 
 
-class Commands(click.Group):
+class Commands(OneLineGroup):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -76,18 +74,6 @@ class Commands(click.Group):
                     ]
                 )
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (MemloraError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).split())) from error
-        except sqlite3.DatabaseError as error:
-            raise click.ClickException(
-                f"The store failed: {error}. Run `memlora doctor`."
-            ) from error
-
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="memlora-edge")
@@ -96,8 +82,8 @@ def cli() -> None:
 
     Run `memlora init` once in a project; the rest happens by itself.
     """
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict", newline=None)
+    for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace"
-            )
+            stream.reconfigure(encoding="utf-8", errors="replace")

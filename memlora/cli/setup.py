@@ -22,7 +22,7 @@ def init(project: str, no_import: bool) -> None:
 
     root = root_for(project)
     plan = plan_install(Path(root))
-    set_up(root, import_past=not no_import)
+    settings = set_up(root, import_past=not no_import).settings
     plan.carry_out()
 
     echo(f"memlora is set up in {root}")
@@ -31,7 +31,7 @@ def init(project: str, no_import: bool) -> None:
         echo(f"  {verb:9} {target.name:32} {target.purpose}")
     for note in plan.notes:
         echo(note)
-    if not no_import:
+    if settings.capture and not no_import:
         echo("Past sessions are being read in the background; see `memlora show`.")
     echo("Codex will ask you to trust this folder and its hooks when it next starts here.")
 

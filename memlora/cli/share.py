@@ -77,7 +77,7 @@ def export(path: str | None, as_json: bool, no_conversation: bool, output: str |
             text = json.dumps(archive.document(db, conversation=not no_conversation))
         else:
             text = printable(markdown.page(db))
-    if output:
+    if output and output != "-":
         write_atomically(output, f"{text}\n".encode())
     else:
         click.echo(text)

@@ -41,6 +41,14 @@ def check_clients(root: Path) -> list[Check]:
     ]
 
 
+def has_claude_hooks(root: Path) -> bool:
+    try:
+        events = mapping(_load(root / plans.CLAUDE_SETTINGS).get("hooks"))
+    except _BrokenError:
+        return False
+    return any(map(entries.our_hooks, events.values()))
+
+
 def _check(name: str, examine: Callable[[], str]) -> Check:
     try:
         return Check(name, "ok", examine())

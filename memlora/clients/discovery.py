@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -41,7 +42,9 @@ def discover(
 
 
 def _claude_files(roots: Sequence[str]) -> Iterable[Path]:
-    prefixes = tuple(_folder_name(root) for root in roots)
+    # macOS may spell "é" as two characters, where the client has one.
+    spellings = [*roots, *(unicodedata.normalize("NFC", root) for root in roots)]
+    prefixes = tuple(map(_folder_name, spellings))
     for folder in sorted(claude_home().glob("projects/*")):
         if folder.name.lower().startswith(prefixes):
             yield from sorted(folder.glob("*.jsonl"))

@@ -7,6 +7,8 @@ from typing import Any
 
 Record = dict[str, Any]
 
+# Past these, a time is a fault of some clock, and not every system could print it.
+_YEARS = range(1971, 2400)
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -49,6 +51,8 @@ def time_of(record: Record, default: int) -> int:
     try:
         moment = datetime.fromisoformat(string(record.get("timestamp")))
     except ValueError:
+        return default
+    if moment.year not in _YEARS:
         return default
     return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
 

@@ -49,6 +49,7 @@ def identify(path: Path) -> Transcript | None:
     if not path.is_file():
         return None
     name = string(path.name).removesuffix(".zst").removesuffix(".jsonl")
+    so_far = None
     for _, line in zip(range(_LINES_TO_IDENTIFY), Lines(path), strict=False):
         record = parse(line or b"") or {}
         kind, payload = record.get("type"), mapping(record.get("payload"))
@@ -63,7 +64,9 @@ def identify(path: Path) -> Transcript | None:
             session = string(record.get("sessionId")) or name
             key = session if session == name else f"{session}/{name}"
             return Transcript(path, "claude", key, string(record.get("cwd")) or None)
-    return None
+        if kind == "file-history-snapshot" or (kind and record.keys() & {"sessionId", "leafUuid"}):
+            so_far = Transcript(path, "claude", name, None)  # A session may hold only bookkeeping.
+    return so_far
 
 
 def read(transcript: Transcript, cursor: Cursor) -> Iterator[Step]:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from memlora import diagnostics
 from memlora.checks import Check
-from memlora.clients.checks import check_clients
+from memlora.clients.checks import check_clients, has_claude_hooks
 from memlora.errors import MemloraError
 from memlora.health import capture, store
 from memlora.locations import models_dir
 from memlora.models.heads import heads_status
-from memlora.project import Project, require_project
+from memlora.project import Project, git_common_dir, require_project
 from memlora.queue import jobs
 from memlora.store.connection import connect
 from memlora.symbols.check import check_symbols
@@ -55,7 +55,7 @@ def examine(path: str | None) -> Report:
     _examine_store(project, report)
     report.run("heads", _check_heads)
     report.run("symbols", partial(check_symbols, project))
-    report.run("clients", partial(check_clients, Path(project.main)))
+    report.run("clients", partial(check_clients, _registered_in(project)))
     report.run("warnings", partial(capture.check_warnings, project))
     return report
 
@@ -71,8 +71,14 @@ def _examine_store(project: Project, report: Report) -> None:
         report.checks.append(store.store_failure(project, error))
 
 
+def _registered_in(project: Project) -> Path:
+    """Return the checkout where `init` ran: a worktree may rely on the main one's settings."""
+    is_own = git_common_dir(project.root) and has_claude_hooks(Path(project.root))
+    return Path(project.root if is_own else project.main)
+
+
 def _check_settings(project: Project) -> Check:
-    if unknown := project.settings.unknown():
+    if unknown := project.settings.unknown:
         return Check("project", "note", f"{project.config} has unknown keys: {', '.join(unknown)}")
     return Check("project", "ok", project.root)
 

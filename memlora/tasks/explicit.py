@@ -5,7 +5,7 @@ import uuid
 
 from memlora import clock, kinds
 from memlora.errors import MemloraError
-from memlora.extraction.redact import redact
+from memlora.extraction.redact import REDACTED, redact
 from memlora.store import events, reading
 from memlora.store.database import Store
 from memlora.store.view_links import note_view
@@ -19,10 +19,14 @@ PART_OF = "part_of"
 
 def clean(text: str) -> str:
     """Return the text as it will be stored, or say why it cannot be a memory."""
+    if "\0" in text:
+        raise MemloraError("The text holds NUL bytes, as UTF-16 does. Give it as UTF-8.")
     if len(text) <= 10 * kinds.MAX_MEMORY_CHARS:
-        text = " ".join(redact(text.encode(errors="replace").decode()).split())
+        text = " ".join(redact(text).split())
     if not text:
         raise MemloraError("There is no text to remember. Give one statement.")
+    if not text.replace(REDACTED, "").strip():
+        raise MemloraError("All of that text is secret or private. Say it without the secret.")
     if len(text) > kinds.MAX_MEMORY_CHARS:
         raise MemloraError(
             f"A memory holds at most {kinds.MAX_MEMORY_CHARS} characters, and "

@@ -2,10 +2,11 @@
 
 import hashlib
 import os
-import subprocess
 from pathlib import Path
 
 from memlora import clock
+from memlora.clients.install.repository import first_commit, is_tracked
+from memlora.errors import MemloraError
 from memlora.files import write_atomically
 from memlora.locations import comparable_path
 from memlora.project import (
@@ -37,6 +38,7 @@ def config_template() -> bytes:
 
 def set_up(root: str, import_past: bool) -> Project:
     """Safe to repeat. Queues the code index and, if asked, the import of past sessions."""
+    root.encode()  # The store holds only UTF-8 paths, so refuse another before writing anything.
     config = Path(root, CONFIG)
     if config.exists():
         load_settings(str(config))  # A broken file is refused before anything is written.
@@ -60,12 +62,15 @@ def set_up(root: str, import_past: bool) -> Project:
 
 def switch_off(root: str) -> None:
     """Stop the worker and remove untouched settings. The id stays, and with it the memories."""
-    project = find_project(root)
+    try:
+        project = find_project(root)
+    except MemloraError:  # Broken settings must not keep anyone from leaving.
+        return
     if project is None:
         return
     with worker_paused(project):
         config = Path(root, CONFIG)
-        if config.is_file() and config.read_bytes() == config_template():
+        if config.is_file() and config.read_bytes() == config_template() and not is_tracked(config):
             config.unlink()
             if not any(config.parent.iterdir()):
                 config.parent.rmdir()
@@ -73,9 +78,6 @@ def switch_off(root: str) -> None:
 
 def _new_identifier(root: str) -> str:
     """A fresh clone of one repository at one path gets the same name, and so its old memories."""
-    first_commit = b""
-    if git_common_dir(root):
-        command = ["git", "-C", root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"]
-        first_commit = subprocess.run(command, capture_output=True, check=False).stdout
-    seed = os.fsencode(comparable_path(root)) + (first_commit or os.urandom(16))
+    origin = first_commit(Path(root)) if git_common_dir(root) else b""
+    seed = os.fsencode(comparable_path(root)) + (origin or os.urandom(16))
     return f"{slug(os.path.basename(root))}-{hashlib.sha256(seed).hexdigest()[:12]}".lstrip("-")

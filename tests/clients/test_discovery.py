@@ -53,3 +53,9 @@ def test_the_newest_rollout_may_have_begun_yesterday(home):
         os.utime(write(home / ".codex/sessions" / day / "rollout-a.jsonl"), (written, written))
 
     assert newest_rollout_time() == 2000
+
+
+def test_an_accent_may_be_spelled_as_two_characters(home):
+    claude_session(home / ".claude", "one", "/srv/caf\u00e9/app")
+
+    assert [each.id for each in discover(["/srv/cafe\u0301/app"], bool)] == ["one"]

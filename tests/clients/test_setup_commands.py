@@ -90,3 +90,36 @@ def test_doctor_does_not_run_a_command_that_came_with_a_commit(project, statuses
 
     assert statuses()["codex-hooks"] == "degraded"
     assert not (project.root / "ran").exists()
+
+
+def test_doctor_checks_the_worktree_where_init_ran(new_project):
+    project = new_project(init=False)
+    first, second = (project.root.with_name(name) for name in ("first", "second"))
+    for worktree in (first, second):
+        project.git("worktree", "add", "-q", str(worktree))
+
+    project.run("init", cwd=first)
+    assert project.json("doctor", cwd=first)["ok"]
+    project.run("init")
+    assert project.json("doctor", cwd=second)["ok"]
+
+
+def test_uninstall_keeps_committed_settings_and_is_not_stopped_by_broken_ones(project):
+    config = project.root / ".memlora" / "config.toml"
+    project.git("add", str(config))
+    project.run("uninstall")
+    assert config.exists()
+
+    project.init()
+    config.write_text("guard = warn")
+    project.run("uninstall")
+    assert list(project.hook_commands("Stop")) == []
+
+
+def test_init_needs_no_git_program(new_project):
+    project = new_project(init=False)
+    project.env["PATH"] = str(project.home)
+
+    project.init()
+
+    assert project.json("remember", RULE)[0]["text"] == RULE

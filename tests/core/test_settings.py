@@ -58,7 +58,14 @@ def test_template_shows_the_real_defaults(tmp_path):
     lines = config_template().splitlines()[1:]
     settings = load(tmp_path, b"\n".join(line.removeprefix(b"# ") for line in lines))
 
-    assert vars(settings) == {name: getattr(Settings, name) for name in Settings.__annotations__}
+    defaults = {name: getattr(Settings, name) for name in Settings.__annotations__}
+    assert vars(settings) == defaults | {"unknown": []}
+
+
+def test_any_other_key_is_only_noted(tmp_path):
+    settings = load(tmp_path, b"self = 1\nunknown = 2\n[memlora]\ncapture = false")
+
+    assert (settings.unknown, settings.capture) == (["memlora", "self", "unknown"], True)
 
 
 @pytest.mark.parametrize("setting", Settings.__annotations__)

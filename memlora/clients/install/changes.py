@@ -41,6 +41,8 @@ def plan_change(path: Path, edit: Callable[[str], str], keep_empty: bool = False
         return Change(path, before, before)
     if not edited.strip() and not (keep_empty or path.is_symlink()):
         return Change(path, before, None)
+    if in_the_way := next(filter(Path.is_file, path.parents), None):
+        raise MemloraError(f"{in_the_way} is a file, where a folder is needed. Move it away.")
     ending = text[len(body) :] if text else "\n"
     bom = _BOM if original.startswith(_BOM) else ""
     after = bom + (edited and edited + ending).replace("\n", newline)

@@ -31,6 +31,11 @@ def find_repository(root: Path) -> Repository | None:
     return Repository(shared_folder / "info" / "exclude", prefix, worktree)
 
 
+def first_commit(root: Path) -> bytes:
+    found = _git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+    return (found or "").encode()
+
+
 def is_tracked(path: Path) -> bool:
     """Say whether any repository tracks the file, which may lie behind a symlink."""
     real = path.resolve()

@@ -143,7 +143,7 @@ class Standing:
         """Return what a statement replaces: going back to A also ends whatever replaced A."""
         direct = [memory for memory, relation in relations.items() if relation == kinds.REPLACES]
         revived = [memory for memory, relation in relations.items() if relation == kinds.RESTATES]
-        return direct + [memory for memory in self._successors(revived) if memory not in relations]
+        return direct + [memory for memory in self._successors(revived) if memory not in revived]
 
     def _successors(self, memories: Iterable[Memory]) -> list[Memory]:
         return [self.memories[memory.replaced_by] for memory in memories if memory.replaced_by]

@@ -1,7 +1,7 @@
 """From scores to verdicts: what is certain, what is ruled out, and which pairs stand out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,6 +58,8 @@ def certain_odds(older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds
         return Odds(CERTAIN, NEVER)
     if (_numbered_apart(a, b) or _set_other_variables(a, b)) and b.cues.isdisjoint(_CHANGING):
         return UNRELATED
+    if older.authority == newer.authority == kinds.EXPLICIT and _merely_overlap(a, b):
+        return UNRELATED
     same_message = older.source and older.source == newer.source
     if old.key and old.key == new.key and not same_message:
         differs = a.values != b.values or rivals(a, b)
@@ -88,6 +90,8 @@ def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
 def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds:
     """Overrule a model where its error would hide a fact."""
     a, b = old.reading, new.reading
+    if newer.type != kinds.DEAD_END and _merely_overlap(a, b):
+        odds = odds._replace(replaces=NEVER)
     if _are_siblings(a, b):
         return Odds(NEVER, min(odds.replaces, DOUBTFUL))
     if kinds.DEAD_END not in (older.type, newer.type) and _agree_on_tools(a, b):
@@ -117,6 +121,17 @@ def _agree_on_tools(a: Reading, b: Reading) -> bool:
     return same and not (a.values and b.values) and (a.cues | b.cues) <= _NEUTRAL
 
 
+def _merely_overlap(a: Reading, b: Reading) -> bool:
+    """Whether each is mostly about something else, and nothing hints at a change.
+
+    In a large store some statement always shares a rare word or two by chance.
+    """
+    if (a.values and b.values) or b.proper or a.rejected & b.terms or b.rejected & a.terms:
+        return False
+    apart = all(len((one.lead & one.subject) - other.terms) > 1 for one, other in ((a, b), (b, a)))
+    return apart and b.cues <= _NEUTRAL and a.order[:1] != b.order[:1]
+
+
 def _are_siblings(a: Reading, b: Reading) -> bool:
     """Whether they differ only in a value and in whose it is: "the buyer fee", "for orders"."""
     has_value = all(one.values or one.proper or one.rejected for one in (a, b))
@@ -134,7 +149,7 @@ def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> b
     a, b = old.reading, new.reading
     if newer.type == kinds.RETRACTION or rivals(a, b):
         return True
-    if a.values - b.values and b.values - a.values:
+    if _own_values(a, b) and _own_values(b, a):
         return True
     if a.values & b.former_values or _reverses(a, b) or _reverses(b, a):
         return True
@@ -145,10 +160,23 @@ def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> b
         return False
     # So alike that whatever differs is the point: one word for another, a "not", or their order.
     return (
-        bool(ours and theirs and len(a.order) == len(b.order))
+        bool(ours and theirs and len(a.order) == len(b.order) and not _is_short_for(*ours, *theirs))
         or is_negative(older, old) != is_negative(newer, new)
         or _opposed(older.text, newer.text)
     )
+
+
+def _own_values(one: Reading, other: Reading) -> bool:
+    """Whether `one` has an amount that `other` lacks. "512" may be short for "512 pixels"."""
+    return any(
+        all(amount != theirs.amount or (unit and theirs.dimension) for theirs in other.values)
+        for unit, amount in one.values - other.values
+    )
+
+
+def _is_short_for(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    return len(short) > 2 and long.isalpha() and long.startswith(short)
 
 
 def _reverses(one: Reading, other: Reading) -> bool:
@@ -161,6 +189,19 @@ def _opposed(one: str, other: str) -> bool:
     ours, theirs = set(words(one)), set(words(other))
     swapped = ours ^ theirs
     return any(x in swapped and y in swapped and (x in ours) != (y in ours) for x, y in _OPPOSITES)
+
+
+def with_twins(odds: Mapping[int, Odds], readings: Sequence[Reading]) -> dict[int, Odds]:
+    """A fact may be stored in two wordings. One with the replaced amount goes with the first."""
+    best = max(odds, key=lambda at: (odds[at].replaces, at))
+    winner, lifted = readings[best], Odds(NEVER, odds[best].replaces)
+    likely = [at for at in odds if at != best and odds[at].replaces > DOUBTFUL]
+    return {**odds, **{at: lifted for at in likely if _is_twin(readings[at], winner)}}
+
+
+def _is_twin(a: Reading, b: Reading) -> bool:
+    same_amounts = a.values and b.values and not _own_values(a, b) and not _own_values(b, a)
+    return bool(same_amounts) and not a.subject.isdisjoint(b.subject) and not _are_siblings(a, b)
 
 
 def contest(rivals_of_one: Sequence[Odds], limits: Thresholds) -> list[str]:

@@ -8,7 +8,14 @@ import numpy as np
 from memlora import kinds
 from memlora.extraction.facts import Claim, Judge
 from memlora.extraction.pair_features import Profile
-from memlora.extraction.verdicts import Odds, Thresholds, certain_odds, contest, within_reason
+from memlora.extraction.verdicts import (
+    Odds,
+    Thresholds,
+    certain_odds,
+    contest,
+    with_twins,
+    within_reason,
+)
 from memlora.models.pair_encoder import PairEncoder
 from memlora.models.pair_network import Vocabulary, Weights, forward
 from memlora.models.shortlist import Shortlist, Studied
@@ -47,6 +54,8 @@ class PairJudge:
 
     def _verdicts(self, newer: Studied, olders: Sequence[Studied]) -> dict[int, str]:
         odds = self._weigh(Shortlist(newer, olders)) if olders else {}
+        if len(odds) > 1:
+            odds = with_twins(odds, [older.profile.reading for older in olders])
         return dict(zip(odds, contest(list(odds.values()), LIMITS), strict=True))
 
     def _weigh(self, shortlist: Shortlist) -> dict[int, Odds]:

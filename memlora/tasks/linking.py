@@ -12,10 +12,10 @@ from memlora.store.statement_index import Side
 from memlora.tasks.drafts import Draft
 from memlora.tasks.toolkit import Toolkit
 
-BY_TERMS = 12
+BY_TERMS = 10
 # A paraphrase may share no word with what it changes, but is seldom far from it.
 BY_TIME = 36
-BY_TIME_OUTSIDE_SESSIONS = 12
+BY_TIME_OUTSIDE_SESSIONS = 8
 
 Link = tuple[str, str, str]  # the newer statement's id, the older one's, and the relation
 Claims = dict[str, Claim]  # by the id of the statement

@@ -56,6 +56,7 @@ RESTATEMENTS = [
     ("Use Postgres for billing.", "use postgres for billing"),
     ("The upload timeout is half an hour.", "The upload timeout is 30 minutes."),
     ("We use pnpm as the package manager.", "The package manager is pnpm."),
+    ("Titles are limited to 80 characters.", "titles are limited to 80 chars"),
     ("缓存用 Redis。", "缓存使用 Redis"),
 ]
 LIFTED = [
@@ -99,6 +100,13 @@ def test_a_change_picks_its_own_sibling(talk):
     talk.sessions(others[0], "We use Postgres for billing.", others[1])
     talk.sessions("Move billing from Postgres to MySQL.")
     assert talk.current() == {*others, "Move billing from Postgres to MySQL."}
+
+
+def test_a_change_ends_every_wording_of_the_old_amount_but_not_a_sibling_with_it(talk):
+    sibling, change = "The download timeout is 30 seconds.", "Change the upload timeout to 90s."
+    talk.remember("Uploads to the bucket time out after 30 seconds.", sibling)
+    talk.remember("The upload timeout is 30s.", change)
+    assert talk.current() == {sibling, change}
 
 
 @pytest.mark.parametrize(("first", "again"), RESTATEMENTS)

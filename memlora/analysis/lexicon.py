@@ -25,11 +25,11 @@ def key(phrase: str) -> str:
 def sign(phrase: str) -> str:
     """Return how a phrase shows among `code_terms`: terms that must all be there, `&` between."""
     if "&" in phrase:
-        return "&".join(map(sign, phrase.split("&")))
-    if phrase[0] in ".@" and phrase[1:].isalpha():
+        return "&".join(filter(None, map(sign, phrase.split("&"))))
+    if phrase.startswith((".", "@")) and phrase[1:].isalpha():
         return phrase
     pieces = words(phrase)
-    step = 1 if is_cjk(max(phrase)) else LONGEST_TERM
+    step = 1 if is_cjk(max(phrase, default="")) else LONGEST_TERM
     return "&".join(joined(pieces[at : at + step]) for at in range(0, len(pieces), step))
 
 

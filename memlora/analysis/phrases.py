@@ -80,7 +80,9 @@ def phrases(text: str) -> list[Phrase]:
 @lru_cache(maxsize=20_000)
 def word(token: str) -> Word | None:
     filed, named = key(token), is_name(token)
-    if not filed or (filed in _VAGUE and ((token.islower() and token.isalpha()) or not named)):
+    if not words(token) or (
+        filed in _VAGUE and ((token.islower() and token.isalpha()) or not named)
+    ):
         return None
     if token.replace(".", "").isdigit():
         return PLAIN, NUMBER, [filed]
@@ -176,7 +178,7 @@ def _is_unknown_cjk(token: str) -> bool:
 
 def _variants(token: str) -> list[str]:
     """Return other spellings: `append` for "append-only", `delete` for "deletion"."""
-    if token.endswith(".js"):
+    if token.endswith(".js") and token[:-3].isalpha():
         return [f"{token[:-3]}&import"]
     if "-" in token:
         telling = [piece for piece in words(token) if stem(piece) not in _VAGUE]

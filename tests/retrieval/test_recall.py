@@ -3,8 +3,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memlora import kinds
-from memlora.analysis.stance import stance_of
+from memlora.analysis.bans import triggers, words_in
+from memlora.analysis.stance import stance_of, trigger_weights
 from memlora.models.encoder import load_encoder
+from memlora.retrieval.guard.breaches import read
+from memlora.retrieval.guard.changes import EDIT, Change
+from memlora.retrieval.guard.matching import CERTAIN, CLEAR, Matcher
 from memlora.retrieval.memories import recall
 from memlora.retrieval.relevance import relevant
 from memlora.retrieval.vectors import neighbours_by
@@ -42,6 +46,21 @@ SYNTAX = [
 ]
 SYNTAX += [" AND ", " OR ", " NOT ", "NEAR(", "own:", "0never", "C++", "rm -rf", "缓存", "の", "😀"]
 SYNTAX += ["never ", "tried ", " only ", " in ", ", ", "不要", " is fine", "touch ", "it "]
+SYNTAX += [
+    "`…`",
+    "`│`",
+    "`.`",
+    "`&`",
+    "a&",
+    ".js",
+    "`a&&b`",
+    "`@`",
+    " instead of ",
+    "_",
+    "`ing`",
+    "²",
+    "İ",
+]
 awkward_text = st.lists(st.sampled_from(SYNTAX) | st.text(max_size=4), max_size=12).map("".join)
 
 
@@ -71,8 +90,12 @@ def test_no_characters_around_a_word_hide_it(filled, before, after):
 
 @settings(max_examples=300)
 @given(awkward_text, st.sampled_from([kinds.HARD, kinds.DEAD_END]))
-def test_any_text_can_be_a_rule(text, kind):
-    assert stance_of(kind, text).bans
+def test_any_text_can_be_a_rule_and_be_judged(text, kind):
+    stance = stance_of(kind, text)
+    change = Change(EDIT, "/project/a.py", "limit = True", text)
+
+    assert trigger_weights(stance).keys() >= triggers(words_in(stance.bans[0].things))
+    assert CLEAR <= Matcher(read(change, "/project")).odds(stance) <= CERTAIN
 
 
 def test_similar_decisions_cannot_bury_a_prohibition(store, say):

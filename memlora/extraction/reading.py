@@ -50,7 +50,8 @@ _NUMBERED = _pattern(
     r"|region|cluster|server|host|queue|table|team|tenant|customer|project|feature|component|job"
     r"|worker|group|issue|ticket|pr|adr|number|case|channel|partition|http|error|status|note"
     r"|endpoint|task|setting|area|topic|part|sprint|milestone|bus|bank|pin|lane|floor)"
-    r" #?(\d{1,9})\b(?![.,]\d)|([a-z]{2})[_-](\d{1,9})\b"
+    r" #?(\d{1,9})\b(?![.,]\d)"
+    r"|([a-z]{2})(?<!east|west|orth|outh|tral)[_-](\d{1,9})\b"  # but eu-west-1 is a value
     r"|\b([a-z]{3,20}) (\d{1,9})(?= (?:is|are|has|must|should|uses|gets|returns|runs)\b)"
 )
 # "Site A" and `pool_b` are numbered too, and their letters would be lost as words.

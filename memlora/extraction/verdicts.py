@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memlora import kinds
+from memlora.extraction import pair_signs
 from memlora.extraction.facts import Claim
 from memlora.extraction.lexicon import CHOICES, JOBS, concepts
 from memlora.extraction.pair_features import Profile, is_negative, rivals
@@ -35,8 +36,6 @@ CERTAIN = 6.0
 DOUBTFUL = -0.7  # between the thresholds of review and replacement
 UNRELATED = Odds(NEVER, NEVER)
 _SPECIFIC = 0.5  # the least rarity that lets "forget X" go by its words alone
-_CHANGING = frozenset(("change", "contrast", "now"))
-_NEUTRAL = frozenset(("addition", "continuity", "obligation", "on"))
 _POINTERS = frozenset(
     concepts(
         """choice disregard earlier idea incorrect memory mistake note outdated part previous
@@ -56,9 +55,9 @@ def certain_odds(older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds
         return _retraction_odds(older, old, new)
     if a.order == b.order and _plain(older.text) == _plain(newer.text):
         return Odds(CERTAIN, NEVER)
-    if (_numbered_apart(a, b) or _set_other_variables(a, b)) and b.cues.isdisjoint(_CHANGING):
+    if pair_signs.are_named_apart(a, b):
         return UNRELATED
-    if older.authority == newer.authority == kinds.EXPLICIT and _merely_overlap(a, b):
+    if older.authority == newer.authority == kinds.EXPLICIT and pair_signs.merely_overlap(a, b):
         return UNRELATED
     same_message = older.source and older.source == newer.source
     if old.key and old.key == new.key and not same_message:
@@ -90,68 +89,27 @@ def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
 def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds:
     """Overrule a model where its error would hide a fact."""
     a, b = old.reading, new.reading
-    if newer.type != kinds.DEAD_END and _merely_overlap(a, b):
+    if (
+        pair_signs.gives_up_another(a, b)
+        if newer.type == kinds.DEAD_END
+        else pair_signs.merely_overlap(a, b)
+    ):
         odds = odds._replace(replaces=NEVER)
-    if _are_siblings(a, b):
+    if pair_signs.are_siblings(a, b):
         return Odds(NEVER, min(odds.replaces, DOUBTFUL))
-    if kinds.DEAD_END not in (older.type, newer.type) and _agree_on_tools(a, b):
+    adds_detail = kinds.DEAD_END not in (older.type, newer.type) and pair_signs.agree_on_tools(a, b)
+    if adds_detail or (older.type == kinds.HARD and pair_signs.leaves_ban_alone(a, b)):
         odds = odds._replace(replaces=min(odds.replaces, DOUBTFUL))
     return odds._replace(restates=NEVER) if _says_otherwise(older, newer, old, new) else odds
 
 
-def _numbered_apart(a: Reading, b: Reading) -> bool:
-    """Whether one speaks of, say, shard 1 and the other of shard 3."""
-    if not a.labels or not b.labels:
-        return False
-    ours, theirs = (
-        {label.rstrip("0123456789") for label in one.labels - other.labels}
-        for one, other in ((a, b), (b, a))
-    )
-    return not ours.isdisjoint(theirs)
-
-
-def _set_other_variables(a: Reading, b: Reading) -> bool:
-    return bool(a.variables and b.variables) and a.variables.isdisjoint(b.variables)
-
-
-def _agree_on_tools(a: Reading, b: Reading) -> bool:
-    """Whether both take the same tools as given, so that one only adds a detail to the other."""
-    upheld = a.asserted & b.asserted
-    same = a.choices == b.choices and any(one.proper and one.proper <= upheld for one in (a, b))
-    return same and not (a.values and b.values) and (a.cues | b.cues) <= _NEUTRAL
-
-
-def _merely_overlap(a: Reading, b: Reading) -> bool:
-    """Whether each is mostly about something else, and nothing hints at a change.
-
-    In a large store some statement always shares a rare word or two by chance.
-    """
-    if (a.values and b.values) or b.proper or a.rejected & b.terms or b.rejected & a.terms:
-        return False
-    apart = all(len((one.lead & one.subject) - other.terms) > 1 for one, other in ((a, b), (b, a)))
-    return apart and b.cues <= _NEUTRAL and a.order[:1] != b.order[:1]
-
-
-def _are_siblings(a: Reading, b: Reading) -> bool:
-    """Whether they differ only in a value and in whose it is: "the buyer fee", "for orders"."""
-    has_value = all(one.values or one.proper or one.rejected for one in (a, b))
-    ours, theirs = _qualifiers(a, b), _qualifiers(b, a)
-    rest = (a.subject ^ b.subject) - a.proper - b.proper
-    return has_value and bool(ours and theirs) and rest <= ours | theirs
-
-
-def _qualifiers(one: Reading, other: Reading) -> frozenset[str]:
-    before_shared = {word for word, noun in one.pairs if noun in other.terms}
-    return (one.subject - one.proper - other.terms) & (one.scope | before_shared)
-
-
 def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> bool:
     a, b = old.reading, new.reading
-    if newer.type == kinds.RETRACTION or rivals(a, b):
+    if newer.type == kinds.RETRACTION or rivals(a, b) or pair_signs.share_only_paths(a, b):
         return True
-    if _own_values(a, b) and _own_values(b, a):
+    if pair_signs.own_values(a, b) and pair_signs.own_values(b, a):
         return True
-    if a.values & b.former_values or _reverses(a, b) or _reverses(b, a):
+    if a.values & b.former_values or pair_signs.reverses(a, b) or pair_signs.reverses(b, a):
         return True
     ours, theirs = a.terms - b.terms - LIGHT, b.terms - a.terms - LIGHT
     if older.authority == newer.authority == kinds.EXPLICIT and (ours or theirs):
@@ -166,23 +124,9 @@ def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> b
     )
 
 
-def _own_values(one: Reading, other: Reading) -> bool:
-    """Whether `one` has an amount that `other` lacks. "512" may be short for "512 pixels"."""
-    return any(
-        all(amount != theirs.amount or (unit and theirs.dimension) for theirs in other.values)
-        for unit, amount in one.values - other.values
-    )
-
-
 def _is_short_for(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     return len(short) > 2 and long.isalpha() and long.startswith(short)
-
-
-def _reverses(one: Reading, other: Reading) -> bool:
-    """Whether `other` turns away from just what `one` stands for."""
-    opposed = bool(other.rejected) and other.rejected - LIGHT <= one.asserted
-    return opposed and one.rejected <= other.asserted
 
 
 def _opposed(one: str, other: str) -> bool:
@@ -196,12 +140,7 @@ def with_twins(odds: Mapping[int, Odds], readings: Sequence[Reading]) -> dict[in
     best = max(odds, key=lambda at: (odds[at].replaces, at))
     winner, lifted = readings[best], Odds(NEVER, odds[best].replaces)
     likely = [at for at in odds if at != best and odds[at].replaces > DOUBTFUL]
-    return {**odds, **{at: lifted for at in likely if _is_twin(readings[at], winner)}}
-
-
-def _is_twin(a: Reading, b: Reading) -> bool:
-    same_amounts = a.values and b.values and not _own_values(a, b) and not _own_values(b, a)
-    return bool(same_amounts) and not a.subject.isdisjoint(b.subject) and not _are_siblings(a, b)
+    return {**odds, **{at: lifted for at in likely if pair_signs.is_twin(readings[at], winner)}}
 
 
 def contest(rivals_of_one: Sequence[Odds], limits: Thresholds) -> list[str]:

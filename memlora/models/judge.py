@@ -22,7 +22,7 @@ from memlora.models.shortlist import Shortlist, Studied
 
 NETWORK = Path(__file__).with_name("weights") / "pairs.npz"
 LIMITS = Thresholds(
-    restates=0.3, replaces=0.15, conflicts=-0.8, behind_replacement=1.5, behind_restatement=5.0
+    restates=0.3, replaces=0.3, conflicts=-0.8, behind_replacement=1.5, behind_restatement=5.0
 )
 # Below this no threshold is within reach, so the pair needs no closer look.
 _HOPELESS = -3.0

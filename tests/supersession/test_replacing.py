@@ -22,6 +22,7 @@ CHANGES = [
     ("Indent with tabs.", "Indent with four spaces."),
     ("Late fees are 20 cents a day.", "Late fees go up to $2 a day."),
     ("The default branch is master.", "The default branch is main."),
+    ("The region is eu-west-1.", "The region is eu-west-2."),
     ("We deploy to Heroku.", "We deploy to Render now."),
     ("The log level is debug.", "Set the log level to warning."),
     ("缓存用 Redis。", "缓存改用 Memcached。"),
@@ -45,6 +46,8 @@ SIBLINGS = [
     ("pool_a holds 10 connections", "pool_b holds 40 connections"),
     ("The buyer fee is 5%.", "The seller fee is 10%."),
     ("ENABLE_CACHE=false", "Set ENABLE_METRICS=true"),
+    ("Never import the ORM in shop/cart.py.", "Keep admin/cart.py read-only."),
+    ("Never edit src/api/client.ts by hand.", "You can edit src/api/server.ts by hand."),
     ("Never log passwords.", "Never log email addresses."),
     ("Use Redis for the cache.", "The Redis cache has a TTL of 5 minutes."),
     ("Never use eval in the parser.", "Use pickle in the test fixtures."),
@@ -133,6 +136,26 @@ def test_a_lifted_rule_goes(talk, rule, lifting):
     talk.user(rule, "Never commit secrets.", kind=kinds.HARD)
     talk.sessions(lifting)
     assert talk.current() == {lifting, "Never commit secrets."}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ("Never import the ORM in shop/cart.py.", "Keep shop/cart.py read-only."),
+        ("Never push to main.", "Always run the tests before pushing to main."),
+    ],
+)
+def test_another_rule_on_the_same_subject_does_not_lift_a_ban(talk, rules):
+    for rule in rules:
+        talk.user(rule, kind=kinds.HARD)
+    assert talk.current() == set(rules)
+
+
+def test_a_dead_end_leaves_its_rival_alone(talk):
+    texts = ("Use Redis for the cache.", "We tried Memcached for the cache and it failed.")
+    talk.user(texts[0])
+    talk.user(texts[1], kind=kinds.DEAD_END)
+    assert talk.current() == set(texts)
 
 
 def test_a_dead_end_ends_the_choice_and_can_be_revived(talk):

@@ -86,8 +86,10 @@ def git_common_dir(folder: str) -> str | None:
     if not link.startswith("gitdir:"):
         return None
     private = os.path.join(folder, native_path(link.removeprefix("gitdir:").strip()))
-    common = _read_line(os.path.join(private, "commondir"))
-    return os.path.realpath(os.path.join(private, common)) if common else None
+    if common := _read_line(os.path.join(private, "commondir")):
+        return os.path.realpath(os.path.join(private, common))
+    is_submodule = "modules" in link.replace("\\", "/").split("/")
+    return os.path.realpath(private) if os.path.isdir(private) and not is_submodule else None
 
 
 def slug(name: str) -> str:

@@ -81,6 +81,7 @@ def _capture(
         drain(project)
     with reading(project) as db:
         _refuse_dead(db, paths)
+        _warn_of_skipped_lines(db, paths)
         messages, memories = db.execute(_TOTALS).fetchone()
     if as_json:
         added = messages - before + restored
@@ -95,6 +96,12 @@ def _refuse_dead(db: sqlite3.Connection, paths: Sequence[Path]) -> None:
     for path, cause in db.execute(query, (jobs.CAPTURE,)):
         if Path(path) in paths:
             raise MemloraError(f"Could not import {path}: {cause}. Run `memlora doctor`.")
+
+
+def _warn_of_skipped_lines(db: sqlite3.Connection, paths: Sequence[Path]) -> None:
+    for path, skipped in db.execute("SELECT path, skipped FROM cursors WHERE skipped"):
+        if Path(path) in paths:
+            echo(f"Skipped {count(skipped, 'line')} of {path}: not JSON, or too long.", err=True)
 
 
 @contextlib.contextmanager

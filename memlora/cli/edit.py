@@ -42,7 +42,8 @@ def remember(text: str, kind: str | None, as_json: bool) -> None:
     from memlora.tasks.toolkit import Toolkit
 
     project = require_project()
-    lines = [line for line in sys.stdin if line.strip()] if text == "-" else [text]
+    typed = iter(lambda: sys.stdin.readline(explicit.MAX_TYPED_CHARS + 1), "")
+    lines = filter(str.strip, typed) if text == "-" else [text]
     statements = [explicit.clean(line) for line in lines]  # One bad line stores none.
     with writing(project) as store:
         toolkit = Toolkit()

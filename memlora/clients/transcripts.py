@@ -111,6 +111,6 @@ def _items(
             items.append(item)
         elif len(item.text) > MAX_MESSAGE_CHARACTERS:
             return None
-        elif text := item.text.replace("\r\n", "\n").strip():
+        elif text := item.text.replace("\r\n", "\n").replace("\0", "").strip():
             items.append(replace(item, text=text))
     return items

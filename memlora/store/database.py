@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import peewee
+from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
 
 from memlora import clock
 from memlora.locations import make_private_folder
@@ -46,7 +47,7 @@ class Store:
         )
         with _as_sqlite_errors(), contextlib.ExitStack() as unless_it_opens:
             unless_it_opens.callback(self.close)
-            self.db: sqlite3.Connection = self._database.connection()
+            self.db = self._connect()
             self.db.row_factory = sqlite3.Row
             is_new = not path and not schema_version(self.db)
             self._migrate()
@@ -135,6 +136,17 @@ class Store:
             indexes.recreate(self.db)
             for row in self.db.execute("SELECT * FROM events ORDER BY seq"):
                 self.projector.take(Event.from_row(row))
+
+    # SQLite does not wait for a lock while it switches a new file to WAL.
+    @retry(
+        retry=retry_if_exception_message(match="database is locked"),
+        wait=wait_random(0, 0.05),
+        stop=stop_after_delay(5),
+        reraise=True,
+    )
+    def _connect(self) -> sqlite3.Connection:
+        db: sqlite3.Connection = self._database.connection()  # type: ignore[no-untyped-call]
+        return db
 
     def _start_projecting(self) -> None:
         self.people = People(self.db)

@@ -9,8 +9,6 @@ from memlora.store.events import Event
 from memlora.store.people import NOBODY
 from memlora.store.sessions import forgotten_sessions
 
-# The author of what was said before git had a `user.email`.
-
 _ABOUT_STATEMENTS = (events.WITHDRAWN, events.LINKED, *events.ACTS)
 
 

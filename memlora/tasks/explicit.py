@@ -15,23 +15,25 @@ from memlora.tasks.toolkit import Toolkit
 
 # In the data of an event that is made, and undone, together with the event that it names.
 PART_OF = "part_of"
+# Before white space and secrets are taken out.
+MAX_TYPED_CHARS = 10 * kinds.MAX_MEMORY_CHARS
 
 
 def clean(text: str) -> str:
     """Return the text as it will be stored, or say why it cannot be a memory."""
     if "\0" in text:
         raise MemloraError("The text holds NUL bytes, as UTF-16 does. Give it as UTF-8.")
-    if len(text) <= 10 * kinds.MAX_MEMORY_CHARS:
+    if len(text) <= MAX_TYPED_CHARS:
         text = " ".join(redact(text).split())
-    if not text:
-        raise MemloraError("There is no text to remember. Give one statement.")
-    if not text.replace(REDACTED, "").strip():
-        raise MemloraError("All of that text is secret or private. Say it without the secret.")
     if len(text) > kinds.MAX_MEMORY_CHARS:
         raise MemloraError(
             f"A memory holds at most {kinds.MAX_MEMORY_CHARS} characters, and "
-            f"{text[:30]!r}... has {len(text)}. Split it into separate statements."
+            f"{text[:30]!r}... is longer. Split it into separate statements."
         )
+    if not any(map(str.isalnum, text)):
+        raise MemloraError("There is no text to remember. Give one statement.")
+    if not any(map(str.isalnum, text.replace(REDACTED, ""))):
+        raise MemloraError("All of that text is secret or private. Say it without the secret.")
     return text
 
 

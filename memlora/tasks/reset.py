@@ -16,7 +16,8 @@ from memlora.store.database import Store
 def reset(project: Project) -> None:
     """Delete all that was remembered. What had been read stays unread until `import` is asked."""
     with worker_paused(project):
-        cursors = _cursors(project)
+        cursors = _rows(project, "SELECT transcript, path, position FROM cursors")
+        roots = _rows(project, "SELECT path FROM roots")  # where `import` looks after a move
         # Backups go first: an interrupted reset must not leave them to refill a new store.
         for entry in sorted(Path(project.folder).iterdir(), key=Path.is_file):
             if entry.is_file() and entry.suffix != ".lock":
@@ -30,11 +31,12 @@ def reset(project: Project) -> None:
                 VALUES (?, ?, ?, 0, 1)""",
                 cursors,
             )
+            store.db.executemany("INSERT OR IGNORE INTO roots (path) VALUES (?)", roots)
 
 
-def _cursors(project: Project) -> list[sqlite3.Row]:
+def _rows(project: Project, query: str) -> list[sqlite3.Row]:
     try:
         with contextlib.closing(connect(project.store_path)) as db:
-            return db.execute("SELECT transcript, path, position FROM cursors").fetchall()
+            return db.execute(query).fetchall()
     except (sqlite3.DatabaseError, MemloraError):
         return []  # Resetting is the last resort for a damaged store, so it must work on one.

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from memlora.clients.install import changes
-from memlora.clients.install.launcher import python_path
+from memlora.clients.install.launcher import Launcher, python_path
 from memlora.clients.install.plans import (
     AGENTS,
     CLAUDE_SERVERS,
@@ -272,3 +272,14 @@ def test_a_tracked_link_does_not_lead_a_write_out_of_the_project(root, tmp_path)
 def test_hooks_alone_can_be_installed_outside_git(tmp_path):
     assert install_hooks(tmp_path) == [tmp_path / CLAUDE_SETTINGS, tmp_path / CODEX_HOOKS]
     assert set(load(tmp_path, CLAUDE_SETTINGS)) == {"hooks"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "quote"), [("RUNNER~1", ""), ("Jos\u00e9", ""), ("My Name", '"'), ("O'Neil", '"')]
+)
+def test_windows_gets_no_single_quotes(tmp_path, monkeypatch, folder, quote):
+    python = f"C:/Users/{folder}/python.exe"
+    monkeypatch.setattr("sys.executable", python)
+    monkeypatch.setattr("sys.platform", "win32")
+
+    assert Launcher(tmp_path, False).hook_command("stop").startswith(f"{quote}{python}{quote} -")

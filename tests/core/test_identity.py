@@ -42,6 +42,17 @@ def test_moved_checkout_keeps_its_memories_and_finds_its_old_sessions(project):
     assert sorted(texts(project)) == [RULE, "Never use pickle in this project."]
 
 
+def test_reset_does_not_lose_the_way_to_sessions_from_before_a_move(project):
+    project.capture([{"role": "user", "text": "Never use pickle in this project."}])
+    project.kill()
+    project.root = project.root.rename(project.root.with_name("renamed"))
+
+    project.run("reset", "--yes")
+    project.run("import")
+
+    assert texts(project) == ["Never use pickle in this project."]
+
+
 def test_git_clean_loses_nothing(project):
     project.git("clean", "-qxfd")
 
@@ -69,6 +80,25 @@ def test_repository_nested_in_a_project_is_not_part_of_it(project):
     done = project.run("show", cwd=project.root / "vendor", check=False)
 
     assert "memlora init" in done.stderr
+
+
+def test_submodule_is_a_subfolder(project, new_project):
+    library = new_project("library", init=False, beside=project)
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.root), "lib")
+
+    assert texts(project, project.root / "lib") == [RULE]
+
+
+def test_git_folder_may_lie_outside_the_checkout(new_project):
+    project = new_project(init=False)
+    project.git("init", "-q", "--separate-git-dir", str(project.home / "elsewhere.git"))
+    (project.root / "src").mkdir()
+
+    project.run("init", cwd=project.root / "src")
+    project.run("remember", RULE)
+    project.git("clean", "-qxfd")
+
+    assert texts(project) == [RULE]
 
 
 def test_project_identity_joins_two_checkouts(project, new_project):

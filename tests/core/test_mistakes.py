@@ -83,6 +83,8 @@ def test_text_that_would_be_stored_garbled_is_refused_whole(project):
         typed = f"{RULE}\nNever say d\u2019accord.\n".encode(encoding)
         assert "UTF-8" in refusal(project, "remember", "-", stdin=typed)
     assert "secret" in refusal(project, "remember", "<private>my salary</private>")
+    assert "no text" in refusal(project, "remember", "...")
+    assert "400 characters" in refusal(project, "remember", "-", stdin=b"long " * 100_000)
 
     assert project.memories() == []
 
@@ -149,6 +151,14 @@ def test_sessions_that_hold_only_bookkeeping_do_not_stop_an_import(project):
         (folder / f"{number}.jsonl").write_text(json.dumps(record) + "\n")
 
     assert project.json("import", *folder.iterdir())["memories"] == 1
+
+
+def test_import_says_what_it_skipped_and_stores_no_nul(project):
+    path = project.transcript_path(project.say([{"role": "user", "text": f"{RULE}\0"}]))
+    path.write_text(f"// a comment\n{path.read_text()}")
+
+    assert "Skipped 1 line of" in project.run("import", path).stderr
+    assert [hit["text"] for hit in project.json("search", "Fridays")] == [RULE]
 
 
 def test_absurd_timestamp_does_not_spoil_the_export(project, new_project):

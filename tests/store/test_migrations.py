@@ -1,8 +1,11 @@
 import sqlite3
+import threading
 
 import peewee
 import pytest
 
+from memlora.locations import make_private_folder
+from memlora.project import Project
 from memlora.store import connection, database, schema
 from memlora.store.database import Store
 from memlora.store.migrations import MIGRATIONS
@@ -53,3 +56,14 @@ def test_newer_store_is_refused_and_left_alone(project):
     assert project.hook("SessionStart", source="startup") == ""
     assert "Upgrade memlora" in project.run("doctor").stdout
     assert db.execute("SELECT count(*) FROM memories").fetchone() == (1,)
+
+
+def test_new_store_waits_for_another_process_that_is_creating_it(tmp_path):
+    project = Project(str(tmp_path), str(tmp_path), "test")
+    make_private_folder(project.folder)
+    other = sqlite3.connect(project.store_path, isolation_level=None, check_same_thread=False)
+    other.execute("BEGIN IMMEDIATE")
+    threading.Timer(0.2, other.close).start()
+
+    with Store(project) as store:
+        assert store.db.execute("PRAGMA journal_mode").fetchone()[0] == "wal"

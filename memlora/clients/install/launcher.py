@@ -40,5 +40,7 @@ def is_hook_command(command: object) -> bool:
 
 
 def _quoted(program: str) -> str:
-    # Double quotes are the only kind that both cmd.exe and Git Bash read.
-    return f'"{program}"' if sys.platform == "win32" and " " in program else shlex.quote(program)
+    if sys.platform != "win32":
+        return shlex.quote(program)
+    # Double quotes are the only kind that both cmd.exe and Git Bash read. PowerShell takes none.
+    return f'"{program}"' if re.search(r"[ &()^;,=']", program) else program

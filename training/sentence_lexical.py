@@ -23,9 +23,10 @@ from training.sentence_data import (
 ROLES = ("user", "assistant")
 CUT_THRESHOLD = 0.3
 # The inverse strength of each regression's regularisation.
-WORKING_SLACK, PLAIN_SLACK, TYPE_SLACK, GATE_SLACK, JOINT_SLACK = 1.0, 3.0, 3.0, 1.0, 3.0
-# What an example counts for, beside one that is clearly a fact or clearly noise.
-OPTIONAL_WEIGHT = 0.3
+WORKING_SLACK, PLAIN_SLACK, TYPE_SLACK, GATE_SLACK, JOINT_SLACK = 0.6, 3.0, 3.0, 1.0, 3.0
+OFFER_SLACK = 3.0
+# What an example counts for, beside one that is noise.
+REAL_FACT_WEIGHT, OPTIONAL_WEIGHT = 2.0, 0.5
 # What a sentence counts for with the expert of the other register.
 WRITTEN_WEIGHTS = {"user": 0.4, "assistant": 0.2}
 REAL_WEIGHTS = {"user": 0.2, "assistant": 0.05}
@@ -87,12 +88,14 @@ def _expert(
     """Yield a regression for each column of a score matrix."""
     labels = np.array([row.kind or "" for row in rows])
     facts, optional = np.isin(labels, kinds.TYPES), labels == EITHER
-    yield _fit(design, facts | optional, counts * np.where(optional, OPTIONAL_WEIGHT, 1), slack)
+    real = np.array([row.conversation.real for row in rows])
+    worth = np.select([optional, facts & real], [OPTIONAL_WEIGHT, REAL_FACT_WEIGHT], 1.0)
+    yield _fit(design, facts | optional, counts * worth, slack)
 
     # Only a message that the user agreed to shows which sentence the agreement was about.
     answered = np.array([row.accepted for row in rows]) & ~optional
     offers = facts | (labels == PROPOSAL)
-    yield _fit(design, offers, counts * answered, 2 * slack)
+    yield _fit(design, offers, counts * answered, OFFER_SLACK)
 
     # Rules and dead ends are rare, and the costliest to mistake.
     groups = [(row.conversation.origin, row.passage.role, row.kind) for row in rows]

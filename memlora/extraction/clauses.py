@@ -11,6 +11,10 @@ _JOINT = re.compile(
       | (?P<joint>[,;]\ (?:and\ also\ |and\ |also,?\ |plus\ )? | \ and\ (?:also\ )? | [，；、])""",
     re.VERBOSE,
 )
+_FORMS = (
+    re.compile(r"(?:no|never|always|do not|don'?t) (?!wait|mind|thanks)\S.+", re.IGNORECASE),
+    re.compile(r"(?:(?:we )?use )?(?!not|but|just|only)\S+ for (?!now)\S.*", re.IGNORECASE),
+)
 _TOPIC = re.compile(r"[^:：,.`]{2,40}(?::(?= )|：)")
 
 
@@ -36,11 +40,16 @@ def joints(text: str) -> list[Joint]:
     ]
 
 
+def _is_parallel(joint: Joint) -> bool:
+    """Tell "no X and never Y", or "A for this and B for that", whatever the classifier says."""
+    return any(form.fullmatch(joint.before) and form.fullmatch(joint.after) for form in _FORMS)
+
+
 def clauses(sentence: Sentence, is_cut: Callable[[Joint], bool]) -> list[Sentence]:
     """Cut a sentence at the joints that part one statement from the next."""
     text = sentence.text
-    cuts = [joint for joint in joints(text) if sentence.block != "row" and is_cut(joint)]
-    if not cuts:
+    cuts = [joint for joint in joints(text) if _is_parallel(joint) or is_cut(joint)]
+    if not cuts or sentence.block == "row":
         return [sentence]
     # "timeouts: 5s for reads, 30s for writes" must keep its topic in both halves.
     topic = _TOPIC.match(text, endpos=cuts[0].start)

@@ -68,7 +68,7 @@ _SOFTENED = re.compile(
 )
 _HEDGE = re.compile(
     r"\b(?:we might|if we ever|i wonder|not (?:convinced|sure)|some ?day|thinking (?:about|of)"
-    r"|just curious|hypothetically)\b|^maybe\b|也许|说不定|かもしれ",
+    r"|never ?mind|just curious|hypothetically)\b|^maybe\b|也许|说不定|かもしれ",
     re.IGNORECASE,
 )
 _POLITE = re.compile(_FILLER + r"(?:can|could|would|will) (?:you|we) ", re.IGNORECASE)

@@ -95,7 +95,7 @@ _ALTERNATIVE = re.compile(
     r",? (?:or (?:else )?(?:\(\w\) )?|\([b-d2-4]\) )|还是|或者|または"
     r"|[，；][二三]是|、[B-D]案[がは]"
 )
-_SUBJECT = re.compile(r"(?:for|to|on) [^,]{2,60},", re.IGNORECASE)
+_SUBJECT = re.compile(r"(?:for|to|on) [^,]{2,60}?(?:,|(?= (?:there|i|we|you)\b))", re.IGNORECASE)
 _REPLY_BITS = 3
 _NAMING_TERMS = 5
 _BRIEF_OFFER = 6  # sentences

@@ -66,7 +66,8 @@ class Rated:
         if succeeds or first in taken:
             first = at
         if last == at + 1 and kind == kinds.DEAD_END:
-            last -= last in taken or self._is_kept(last, dead_end=False)
+            explains = wording.explains(self.passage.sentences[last].text)
+            last -= last in taken or (self._is_kept(last, dead_end=False) and not explains)
         return range(first, last + 1)
 
     def _is_kept(self, at: int, dead_end: bool) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from memlora import kinds
 from memlora.extraction.cues import is_question
 from memlora.extraction.split import Sentence
-from memlora.words import terms
+from memlora.words import terms, words
 
 _MARKUP = re.compile(r"(`[^`]{1,200}`)|\[([^\[\]]{1,200})\]\([^()]{1,300}\)|\*\*|[✅❌✓✔️]")
 _OPENER = re.compile(
@@ -57,7 +57,8 @@ _BLAND_TERMS = frozenset(
 )
 _EMPTY_TERMS = frozenset(
     terms(
-        "add ahead both change done each fix go keep make no longer true wrong number one option try use want yes"
+        """add ahead both change done each fix go keep longer make no number one option true try
+        use want wrong yes"""
     )
 )
 _DEICTIC = re.compile(r"\b(?:it|them|th(?:is|at|ese|ose)(?! (?:project|repo|codebase)))\b", re.I)
@@ -81,6 +82,11 @@ def is_fragment(text: str) -> bool:
     if all(name[0].isdigit() for name in names) or _BY_NUMBER.search(text):
         return True
     return len(terms(text)) < 2 or (len(names) < 3 and _DEICTIC.search(text) is not None)
+
+
+def explains(text: str) -> bool:
+    """Tell whether the sentence after a dead end is still about it, and not its successor."""
+    return _POINTS_BACK.match(text) is not None and not {"now", "instead"} & set(words(text))
 
 
 def dangles(text: str) -> bool:

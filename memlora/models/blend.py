@@ -17,8 +17,8 @@ DELTA = Path(__file__).with_name("weights") / "sentence_encoder.npz"
 # Chosen on projects left out of training, like the lexical tier's.
 ENCODER_SHARE = np.array([0.5, 0.5, 0.8, 0.8, 0.8, 0.8])  # of each column
 SHIFTS = {
-    "user": Shifts(working=(-0.1, 0, 0, 0.5, 1.2, 0.7), plain=(1.0, 0, 0, 0, 0, 0)),
-    "assistant": Shifts(working=(-0.4, 0.3, 0, 0.5, 1.2, 0.7), plain=(1.3, 0.8, 0, 0, 0, 0)),
+    "user": Shifts(working=(-0.3, 0, 0, 0.5, 1.2, 0.7), plain=(1.0, 0, 0, 0, 0, 0)),
+    "assistant": Shifts(working=(-0.7, 0.3, 0, 0.5, 1.2, 0.7), plain=(1.3, 0.8, 0, 0, 0, 0)),
 }
 # The encoder is a hundred times slower, and seldom lifts a sentence from further down than this.
 PLAUSIBLE = -1.5
@@ -36,7 +36,7 @@ class BlendedClassifier:
 
     def rate(self, passage: Passage, accepted: bool = False) -> list[Rating]:
         odds, plainness = self._first.scores(passage)
-        scores = odds + lexical.SHIFTS[passage.role].mixed(plainness)
+        scores = odds + lexical.SHIFTS[passage.role].of(passage, plainness)
         promise = scores[:, [KEEP, OFFER] if accepted else [KEEP]].max(axis=1)
         plausible = [
             at
@@ -47,5 +47,5 @@ class BlendedClassifier:
             second = self._encoder.logits([encoder_input(passage, at) for at in chosen])
             # Rounding hides the last bits, which vary with the processor.
             blend = ENCODER_SHARE * second.round(3) + (1 - ENCODER_SHARE) * odds[chosen]
-            scores[chosen] = blend + SHIFTS[passage.role].mixed(plainness)
+            scores[chosen] = blend + SHIFTS[passage.role].of(passage, plainness)[chosen]
         return lexical.ratings(scores)

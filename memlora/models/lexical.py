@@ -33,15 +33,23 @@ class Shifts(NamedTuple):
     working: tuple[float, ...]
     plain: tuple[float, ...]
 
-    def mixed(self, plainness: float) -> Scores:
-        return plainness * np.array(self.plain) + (1 - plainness) * np.array(self.working)
+    def of(self, passage: Passage, plainness: float) -> Scores:
+        """Return a row for each sentence."""
+        mixed = plainness * np.array(self.plain) + (1 - plainness) * np.array(self.working)
+        shifts = np.tile(mixed, (len(passage.sentences), 1))
+        if passage.role == "user":
+            sizes = np.array([len(s.text.encode(errors="replace")) for s in passage.sentences])
+            shifts[:, KEEP] += (1 - plainness) * np.interp(sizes, *_SIZE_ODDS)
+        return shifts
 
 
 # Chosen on projects left out of training.
 SHIFTS = {
-    "user": Shifts(working=(-0.2, 0, 0, 0, 0, 0), plain=(0.8, 0, 0, 0, 0, 0)),
-    "assistant": Shifts(working=(0.25, 0.8, 0, 0, 0, 0), plain=(1.2, 0.8, 0, 0, 0, 0)),
+    "user": Shifts(working=(-0.6, 0, 0, 0, 0, 0), plain=(0.7, 0, 0, 0, 0, 0)),
+    "assistant": Shifts(working=(-0.2, 0.8, 0, 0, 0, 0), plain=(1.1, 0.8, 0, 0, 0, 0)),
 }
+# At work, a user's shortest lines are mostly orders for the moment: bytes, and log-odds for them.
+_SIZE_ODDS = ((20, 70), (-0.9, 0.3))
 # The gate has seen few real reports outside English. In any language, a long message is one.
 _PLAIN_SENTENCES, _REPORT_ODDS = 8, 0.4
 
@@ -91,7 +99,7 @@ class LexicalClassifier:
 
     def rate(self, passage: Passage, accepted: bool = False) -> list[Rating]:
         scores, plainness = self.scores(passage)
-        return ratings(scores + SHIFTS[passage.role].mixed(plainness))
+        return ratings(scores + SHIFTS[passage.role].of(passage, plainness))
 
 
 def ratings(scores: Scores) -> list[Rating]:

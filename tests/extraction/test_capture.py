@@ -45,7 +45,9 @@ def everything(store):
     return [tuple(row) for row in rows]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("tier", "seed"), [*(("lexical", seed) for seed in range(4)), ("encoder", 2)], indirect=["tier"]
+)
 def test_capture_in_steps_gives_the_memories_of_one_import(desk, seed):
     turns, chance = conversation(seed), random.Random(seed)
     done = 0

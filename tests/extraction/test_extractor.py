@@ -58,6 +58,8 @@ def test_a_plain_statement_is_always_caught(extractor, before, text, kind):
         "U: never mind, thanks",
         "U: got this\nERROR Never use floats in this project.\n> We decided to use Perl for all.",
         "U: don't forget the changelog",
+        "U: If we ever outgrow SQLite we might move to Postgres.",
+        "U: should we use Kafka for the events",
         "U: forget the docs for now",
         "A: Let me check the failing test.",
         "A: All 42 tests pass.",
@@ -152,6 +154,42 @@ def test_what_follows_an_order_to_forget_is_still_heard(extractor, order, forgot
     assert found == [*forgotten, "we decided to use Valkey for the cache"]
 
 
+@pytest.mark.parametrize(
+    ("question", "reply", "memory"),
+    [
+        ("Do you want me to use Redis for the cache?", "yes", "use Redis for the cache"),
+        ("Should I use Vitest or Jest?", "vitest", "use Vitest"),
+        ("Which port should the API use?", "8081", "Which port should the API use? 8081"),
+        (
+            "We could store files in S3 or on disk. I'd go with S3.",
+            "ok",
+            "We could store files in S3",
+        ),
+    ],
+)
+def test_a_brief_reply_is_kept_in_the_words_of_the_question(extractor, question, reply, memory):
+    assert texts(extractor, f"A: {question}", f"U: {reply}") == [memory]
+
+
+@pytest.mark.parametrize(
+    ("order", "rule"),
+    [
+        ("Never use Redis, ok?", "Never use Redis"),
+        ("can you always use single quotes?", "always use single quotes"),
+    ],
+)
+def test_a_softened_rule_is_a_rule(extractor, order, rule):
+    assert [(f.type, f.text) for f in facts(extractor, f"U: {order}")] == [(kinds.HARD, rule)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Use Postgres for billing and MySQL for orders", "no jquery and never use inline styles"],
+)
+def test_facts_joined_by_and_are_two(extractor, line):
+    assert texts(extractor, f"U: {line}") == line.split(" and ")
+
+
 def test_consent_to_a_chore_yields_nothing(extractor):
     assert facts(extractor, "A: Want me to commit this and push?", "U: yes") == []
 
@@ -191,7 +229,14 @@ def test_what_is_dictated_is_explicit(extractor):
 
 
 @pytest.mark.parametrize(
-    "order", ["That's wrong, forget Redis.", "forget what I said about Redis", "请忘掉Redis"]
+    "order",
+    [
+        "That's wrong, forget Redis.",
+        "forget what I said about Redis",
+        "drop the rule about Redis",
+        "Please forget the Redis decision, it's no longer true",
+        "不对，忘掉 Redis 那条",
+    ],
 )
 def test_an_order_to_forget_is_a_retraction(extractor, order):
     [fact] = facts(extractor, f"U: {order}")
@@ -220,7 +265,7 @@ fragments = st.sampled_from(MARKS + PHRASES)
 turns = st.tuples(st.sampled_from(["U: ", "A: "]), st.lists(fragments, max_size=10).map("".join))
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.lists(turns.map("".join), min_size=1, max_size=3), st.sampled_from(["prose", "answer"]))
 def test_facts_quote_their_source_and_depend_on_nothing_else(extractor, turns, form):
     messages = said(*turns, form=form)

@@ -46,7 +46,7 @@ class Tokenizer:
 class Encoder:
     """Encodes one input at a time on one thread, so a result never depends on its batch."""
 
-    def __init__(self, models: Path, delta: Mapping[str, NDArray[Any]]) -> None:
+    def __init__(self, models: Path, delta: Mapping[str, NDArray[Any]], lean: bool = False) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
@@ -54,6 +54,8 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
+        # Without its packed copy of the matrices it is 45 MB smaller, and about half as fast.
+        options.add_session_config_entry("session.disable_prepacking", str(int(lean)))
         # The session borrows these arrays, so they must live as long as it does.
         self._weights = {
             name: onnxruntime.OrtValue.ortvalue_from_numpy(matrix)
@@ -129,8 +131,10 @@ def _offsets(graph: Path) -> dict[str, int]:
     return offsets
 
 
-def load_encoder(models: Path | None, delta: Path | None = None) -> Encoder | None:
+def load_encoder(
+    models: Path | None, delta: Path | None = None, lean: bool = False
+) -> Encoder | None:
     """Return the encoder, tuned by the delta file if given; None if it is absent or damaged."""
     if models is None or heads_status(models).state != "ready":
         return None
-    return Encoder(models, dict(np.load(delta)) if delta else {})
+    return Encoder(models, dict(np.load(delta)) if delta else {}, lean)

@@ -17,7 +17,8 @@ MAX_TOKENS = 80
 WORTH_ASKING = -3.5
 MAX_PAIRS = 3
 # The shares of the lexical odds, of the texts read apart, and of the two read together.
-LEXICAL, APART, CROSSED, BIAS = 0.7, 0.2, 0.35, 0.4
+LEXICAL, APART, CROSSED = 0.7, 0.2, 0.35
+BIAS = np.array([0.4, 0.55])
 CACHED_TEXTS = 2048
 _MAX_CHARS = 180
 
@@ -41,7 +42,7 @@ class PairEncoder:
     @cached_property
     def _encoder(self) -> Encoder | None:
         """Loaded for the first close pair, which many a `remember` never has."""
-        return load_encoder(self._models, DELTA)
+        return load_encoder(self._models, DELTA, lean=True)
 
     def refine(self, olders: Sequence[str], newer: str, lexical: Scores) -> Scores:
         promise = lexical.max(axis=1).round(3).tolist()

@@ -16,7 +16,7 @@ from memlora.models.term_vectors import Meaning, TermVectors
 RARITY_BUCKETS = 1 << 15
 # Rarity is kept in steps that add up exactly, whatever order a set is walked in.
 RARITY_STEPS = 128
-CACHED_TEXTS = 4096
+CACHED_TEXTS = 2048
 
 Weights = Mapping[str, NDArray[Any]]
 

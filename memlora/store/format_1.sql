@@ -17,6 +17,7 @@ CREATE TABLE "edits" (
     "at" INTEGER NOT NULL,
     PRIMARY KEY ("prompt", "path")
 );
+CREATE INDEX "edits_path" ON "edits" ("path");
 CREATE INDEX "edits_at" ON "edits" ("at");
 
 CREATE TABLE "events" (

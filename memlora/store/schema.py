@@ -47,7 +47,7 @@ class Edits(Model):
     """Files that the assistant changed in answer to a user's message."""
 
     prompt = TextField()
-    path = TextField()
+    path = TextField(index=True)
     session = TextField()
     at = IntegerField(index=True)
 

@@ -14,11 +14,11 @@ from memlora.models.lexical import KEEP, OFFER, LexicalClassifier, Shifts
 
 DELTA = Path(__file__).with_name("weights") / "sentence_encoder.npz"
 
-# Chosen on projects left out of training, like the lexical tier's.
+# Chosen on projects left out of the first round of training, less what the second round adds.
 ENCODER_SHARE = np.array([0.5, 0.5, 0.8, 0.8, 0.8, 0.8])  # of each column
 SHIFTS = {
-    "user": Shifts(working=(-0.3, 0, 0, 0.5, 1.2, 0.7), plain=(1.0, 0, 0, 0, 0, 0)),
-    "assistant": Shifts(working=(-0.7, 0.3, 0, 0.5, 1.2, 0.7), plain=(1.3, 0.8, 0, 0, 0, 0)),
+    "user": Shifts(working=(-0.55, 0, 0, 0.5, 1.2, 0.7), plain=(1.0, 0, 0, 0, 0, 0)),
+    "assistant": Shifts(working=(-0.75, 0.3, 0, 0.5, 1.2, 0.7), plain=(1.3, 0.8, 0, 0, 0, 0)),
 }
 # The encoder is a hundred times slower, and seldom lifts a sentence from further down than this.
 PLAUSIBLE = -1.5

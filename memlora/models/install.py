@@ -67,7 +67,7 @@ def _fetch(pinned: PinnedFile, target: Path, progress: Progress) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import get_session, hf_hub_url
     from huggingface_hub.errors import OfflineModeIsEnabled
-    from huggingface_hub.utils import httpx
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     def failure(cause: object) -> str:
         return (

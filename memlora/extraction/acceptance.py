@@ -15,7 +15,7 @@ from memlora.words import terms
 
 MAX_ACCEPTED_FACTS = 2
 # A person who picks an option by name has shown that it matters.
-PICK_BONUS = 1.3
+PICK_BONUS = 2.0
 # A yes is most likely meant for what the assistant recommended in so many words.
 ADVICE_BONUS = 0.7
 # And less likely for a statement that the assistant did not put up for approval.

@@ -10,7 +10,7 @@ from memlora.conversation import Message
 from memlora.extraction.facts import Extractor, Fact
 from memlora.models.extractor import load_extractor
 
-SMALL, GROWTH = 25_000, 8
+SMALL, GROWTH = 4_000, 8
 # Each is repeated: marks that never close, and units that lean on their neighbours.
 SHAPES = (
     *("`", "*", "(", "[", " ", "\n", "1", "a", "a/", "a.", "「", "，", '"""', "|", "-", "ok "),

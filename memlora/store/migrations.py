@@ -13,7 +13,7 @@ from peewee import SqliteDatabase
 def _create_records(database: SqliteDatabase) -> None:
     script = files(__package__).joinpath("format_1.sql").read_text(encoding="utf-8")
     for statement in script.split(";"):
-        database.execute_sql(statement)
+        database.execute_sql(statement)  # type: ignore[no-untyped-call]
 
 
 MIGRATIONS: list[Callable[[SqliteDatabase], None]] = [_create_records]

@@ -49,10 +49,11 @@ def set_up_peer(project: Project) -> None:
 
 
 def peer_import(project: Project, *paths: Path) -> None:
+    """Use the route that its own hooks take."""
     for path in paths:
-        form = "--codex" if b'"session_meta"' in path.read_bytes()[:200] else "--jsonl"
-        arguments = ["extract", "--auto-session-id", form, str(project.root), str(path)]
-        project.execute([peer_program(), *arguments])
+        arguments = ["--auto-session-id", "--no-spawn", str(project.root), str(path)]
+        project.execute([peer_program(), "capture", *arguments])
+    project.execute([peer_program(), "process-jobs", str(project.root)])
 
 
 def made_up(project: Project, megabytes: float, seed: int = 0) -> Path:

@@ -49,4 +49,4 @@ for command in (
 
 
 def awbs() -> None:
-    workspace(prog_name="awbs")
+    workspace(prog_name="awbs", windows_expand_args=False)

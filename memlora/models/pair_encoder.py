@@ -18,7 +18,7 @@ WORTH_ASKING = -3.5
 MAX_PAIRS = 3
 # The shares of the lexical odds, of the texts read apart, and of the two read together.
 LEXICAL, APART, CROSSED = 0.7, 0.2, 0.35
-BIAS = np.array([0.4, 0.55])
+BIAS = np.array([0.4, 0.3])
 CACHED_TEXTS = 2048
 _MAX_CHARS = 180
 

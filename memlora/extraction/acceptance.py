@@ -68,13 +68,14 @@ def briefly_answered(classifier: Classifier, source: str, reply: Passage) -> lis
     return [fact] if rating.keep > 0 else []
 
 
-def _rated(classifier: Classifier, source: str, offers: Passage) -> Rated:
+def _rated(classifier: Classifier, source: str, offers: Passage, picked: int = -1) -> Rated:
     """A brief offer that is accepted counts as much as if the user had said it."""
     ratings = classifier.rate(offers, accepted=True)
     if len(ratings) <= _BRIEF_OFFER:
         pending = proposals.proposed(offers.sentences)
         for at, sentence in enumerate(offers.sentences):
-            if pending[at] and (order := wording.as_decided(wording.tidy(sentence.text))):
+            is_offer = pending[at] or at == picked
+            if is_offer and (order := wording.as_decided(wording.tidy(sentence.text))):
                 [said] = classifier.rate(Passage("user", [Sentence(order, 0, 0)]))
                 offer = max(ratings[at].offer, said.keep - SECOND_HAND_PENALTY)
                 ratings[at] = ratings[at]._replace(offer=offer)
@@ -85,7 +86,7 @@ def _picked(classifier: Classifier, source: str, offers: Passage, option: Senten
     # The option may be half of its sentence, and the other half was turned down.
     sentences = [option if each.start == option.start else each for each in offers.sentences]
     at = sentences.index(option)
-    rated = _rated(classifier, source, replace(offers, sentences=sentences))
+    rated = _rated(classifier, source, replace(offers, sentences=sentences), picked=at)
     score = rated.ratings[at].offer + PICK_BONUS
     if score <= 0 or rated.is_echo(at):
         return []

@@ -4,10 +4,12 @@ from collections import Counter
 
 from memlora.extraction.lexicon import concepts
 from memlora.extraction.pair_features import rivals
-from memlora.extraction.reading import LIGHT, Reading
+from memlora.extraction.reading import LIGHT, Reading, read
+from memlora.words import is_cjk
 
 _CHANGING = frozenset(("change", "contrast", "now"))
 _LIFTING = _CHANGING | {"permission", "lifting", "ended", "removal", "return", "second thought"}
+_OWN_TERMS = 8
 _NEUTRAL = frozenset(("addition", "continuity", "obligation", "on"))
 
 
@@ -38,6 +40,24 @@ def share_only_paths(a: Reading, b: Reading) -> bool:
     if not ours or not theirs:
         return False
     return b.subject.isdisjoint(Counter(a.order) - Counter(concepts(" ".join(ours))))
+
+
+def share_only_a_heading(one: str, other: str) -> bool:
+    """Whether they are items under the same heading, which makes any two look alike."""
+    (heading, colon, item), (other_heading, _, other_item) = (
+        t.partition(": ") for t in (one, other)
+    )
+    if not colon or heading != other_heading:
+        return False
+    ours, theirs = read(item).terms, read(other_item).terms
+    return 2 * len(ours & theirs) < min(len(ours), len(theirs))
+
+
+def says_far_more(one: Reading, other: Reading) -> bool:
+    """Whether so much of `one` is its own that merging it into `other` would hide a fact."""
+    # Ideographs come as overlapping pairs, about three to a word.
+    own = sum(1 / 3 if is_cjk(term) else 1 for term in one.subject - other.terms)
+    return own > max(_OWN_TERMS, 2 * len(one.terms & other.terms))
 
 
 def are_siblings(a: Reading, b: Reading) -> bool:

@@ -60,6 +60,8 @@ def certain_odds(older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds
     if older.authority == newer.authority == kinds.EXPLICIT and pair_signs.merely_overlap(a, b):
         return UNRELATED
     same_message = older.source and older.source == newer.source
+    if same_message and pair_signs.share_only_a_heading(older.text, newer.text):
+        return UNRELATED
     if old.key and old.key == new.key and not same_message:
         differs = a.values != b.values or rivals(a, b)
         if differs and kinds.DEAD_END not in (older.type, newer.type):
@@ -89,6 +91,10 @@ def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
 def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Profile) -> Odds:
     """Overrule a model where its error would hide a fact."""
     a, b = old.reading, new.reading
+    if odds.restates > odds.replaces and (
+        pair_signs.says_far_more(b, a) or pair_signs.share_only_a_heading(older.text, newer.text)
+    ):
+        return UNRELATED
     if (
         pair_signs.gives_up_another(a, b)
         if newer.type == kinds.DEAD_END

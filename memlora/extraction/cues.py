@@ -55,7 +55,9 @@ _PROGRESS_TALK = re.compile(
 _QUESTION = re.compile(r"[?？][\"'”)*_]{0,3}$|(?:吗|ですか|ますか|ましょうか|でしょうか)。?$")
 _UNMARKED_QUESTION = re.compile(
     _FILLER + r"(?:(?:is|are) (?:there|we|you|it|this|that)|(?:do|did|should) (?:we|you|i)"
-    r"|does (?:it|this|that)"
+    r"|does (?:it|this|that)|should (?!(?:be|not|never|always|only|also|have|use|we)\b)\S+ be"
+    r"|whether|wouldn'?t|is (?:our|my|your)"
+    r"|(?:can|could) you (?:please )?(?:look|tell|explain|check|show|investigate|find)"
     r"|(?:what|why|how|where) (?:is|are|do|does|did|can|would|should|about))\b",
     re.IGNORECASE,
 )

@@ -30,6 +30,8 @@ _BY_NUMBER = re.compile(r"\b(?:fix|for|do|skip|address|and|with) #\d\b|#\d ?[-â€
 _COUNTS_ITEMS = re.compile(r"(?:two|three|four|five|several|a few|\d+)(?: [\w-]+){1,3}:?", re.I)
 _UNDOES_IT = re.compile(r"\bso (?:I|we)(?:['â€™]ve)? \w+ (?:up on )?(?:it|that)\b")
 _NAMES_AN_ATTEMPT = re.compile(r"\b(?:[Tt]ried|first|started|began|set up|used|with)\b")
+# Half of an alternative or of a condition, whose other half was said elsewhere.
+_CUT_OFF = re.compile(r"^(?:[Oo]r|[Ii]f (?:so|not),?) | (?:or|and)$")
 _DANGLES = re.compile(r"(?:they|these|those|both|this \w+s|that \w+s|which)\b", re.IGNORECASE)
 _NUMBERING = re.compile(
     r"^(?:(?:step|phase|part|fix|issue|finding|task|commit|change|bug) )?#?[A-Z]?\d{1,2}"
@@ -79,7 +81,7 @@ def tidy(text: str) -> str:
 def is_fragment(text: str) -> bool:
     """Tell whether a memory is too little to mean anything, like "fix 4" or "use this one"."""
     names = [term for term in terms(text) if term not in _EMPTY_TERMS]
-    if all(name[0].isdigit() for name in names) or _BY_NUMBER.search(text):
+    if all(name[0].isdigit() for name in names) or _BY_NUMBER.search(text) or _CUT_OFF.search(text):
         return True
     return len(terms(text)) < 2 or (len(names) < 3 and _DEICTIC.search(text) is not None)
 

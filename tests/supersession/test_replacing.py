@@ -234,3 +234,21 @@ def test_an_unsure_pair_is_kept_for_review(talk):
     talk.sessions(*pair)
     assert talk.under_review() == [set(pair)]
     assert talk.current() == set(pair)
+
+
+def test_items_under_one_heading_stay_apart(talk):
+    heading = "How the nightly timetable export now behaves for every operator: "
+    items = [heading + "cancelled sailings are left out", heading + "files are gzipped on upload"]
+    talk.assistant(*items)
+    assert talk.current() == set(items)
+
+
+def test_a_statement_that_says_far_more_is_not_hidden_behind_a_short_one(talk):
+    order = "Cache the timetable."
+    report = (
+        "The timetable cache is keyed by route and service day, holds parsed sailings as msgpack, "
+        "and is emptied whenever the operator's feed publishes a new revision header."
+    )
+    talk.user(order)
+    talk.assistant(report)
+    assert talk.current() == {order, report}

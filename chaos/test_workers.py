@@ -157,6 +157,8 @@ def test_ctrl_c_stops_an_import_and_the_next_one_finishes_it(project):
     rules = [f"Never import library{n}x in this project." for n in range(150)]
     project.say([{"role": "user", "text": rule} for rule in rules], "s")
     how = {"cwd": project.root, "env": project.env, "stderr": subprocess.PIPE, "text": True}
+    # A test run that a shell put in the background hands down an ignored SIGINT.
+    how["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([program(), "import", path], **how) as importing:
         wait_until(lambda: db.execute("SELECT 1 FROM messages").fetchall())
         importing.send_signal(signal.SIGINT)

@@ -9,6 +9,7 @@ from pathlib import Path
 from memlora.errors import MemloraError
 from memlora.workspaces import changesets, views
 from memlora.workspaces.git import trees
+from memlora.workspaces.git.command import Git
 from memlora.workspaces.ledger import Ledger
 from memlora.workspaces.repository import Repository, find_label
 from memlora.workspaces.rules import changes, contracts
@@ -21,6 +22,7 @@ from memlora.workspaces.storage import now, sha256, write_under
 
 # Claude Code writes this where it was started, when the user approves a command.
 _CLAUDE_APPROVALS = ".claude/settings.local.json"
+_TWO_SECONDS_NS = 2_000_000_000
 
 
 def collect(ledger: Ledger, workspace: str) -> Manifest:
@@ -75,8 +77,7 @@ def _files_now(repository: Repository, contract: Contract, before: Files) -> Fil
     in_view = trees.in_folder(repository.git, repository.git_dir, Path(extension["workspacePath"]))
     with trees.private_index(in_view) as (git, index):
         if cache.exists():
-            # With its time: git rereads files as young as the index, whose edits stat may miss.
-            shutil.copy2(cache, index)
+            _reuse(git, cache, index, before)
         else:
             trees.stage(git, before)
         git.run("add", "--all")
@@ -84,6 +85,33 @@ def _files_now(repository: Repository, contract: Contract, before: Files) -> Fil
     for path in {LABEL, _CLAUDE_APPROVALS, *extension["clientFiles"]} - before.keys():
         files.pop(path, None)
     return files
+
+
+def _reuse(git: Git, cache: Path, index: Path, before: Files) -> None:
+    """Start from the view's first index, so that git reads only the files touched since.
+
+    Git compares whole seconds, so it would reread every file of the index's own second, which is
+    most of a view. Finer times tell which those are, and a later date makes git trust the rest.
+    """
+    made_at = cache.stat().st_mtime_ns
+    touched = {
+        path: version
+        for path, version in before.items()
+        if _changed_at(os.path.join(git.folder, path)) >= made_at
+    }
+    later = made_at + _TWO_SECONDS_NS
+    shutil.copyfile(cache, index)
+    os.utime(index, ns=(later, later))
+    trees.stage(git, touched)
+    os.utime(index, ns=(later, later))
+
+
+def _changed_at(path: str) -> int:
+    try:
+        status = os.lstat(path)
+    except OSError:  # Git notices a missing file by itself.
+        return 0
+    return max(status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _write_payload(

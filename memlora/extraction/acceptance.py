@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memlora import kinds
 from memlora.conversation import Message
-from memlora.extraction import proposals, wording
+from memlora.extraction import cues, proposals, wording
 from memlora.extraction.facts import Fact
 from memlora.extraction.features import Passage
 from memlora.extraction.rating import Classifier, Rated
@@ -88,7 +88,7 @@ def _picked(classifier: Classifier, source: str, offers: Passage, option: Senten
     at = sentences.index(option)
     rated = _rated(classifier, source, replace(offers, sentences=sentences), picked=at)
     score = rated.ratings[at].offer + PICK_BONUS
-    if score <= 0 or rated.is_echo(at):
+    if score <= 0 or rated.is_echo(at) or cues.is_chore(wording.tidy(option.text)):
         return []
     span = wording.span(sentences, at, kinds.DECISION)
     return [rated.fact(at, span, kinds.DECISION, kinds.ACCEPTED, score)]

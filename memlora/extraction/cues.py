@@ -45,6 +45,12 @@ _DEAD_END = re.compile(
     r"\b(?:failed|broke|did(?:n'?t| not) work|gave up|abandoned|reverted|too slow)",
     re.IGNORECASE,
 )
+_CHORE = re.compile(
+    r"(?:commit (?:and|it|this|these|now)|push (?:it|this|now|the branch)|wait for (?:ci|review)"
+    r"|(?:open|create) (?:a|the) (?:pr|pull request)|leave (?:it|them) for (?:now|later)"
+    r"|(?:re-?run|run|fix) the (?:\w+ ){0,2}(?:tests|suite|errors|warnings)(?= first| now|\W*$))\b",
+    re.IGNORECASE,
+)
 _PROGRESS_TALK = re.compile(
     r"(?:(?:now|good|great|perfect|ok|next|first)[,.!]? )?(?:let me|let's|i['’]ll|i need to) "
     r"(?:(?:also|first|now|quickly|just|start by) )?(?:check|look|read|run|see|verify|find|search"
@@ -159,6 +165,11 @@ def unsoftened(sentence: str) -> str:
     """Return the order in "can you always ...?" or "..., ok?", and anything else as it is."""
     order = _SOFTENED.fullmatch(sentence) if sentence.endswith("?") else None
     return (order["asked"] or order["tagged"]) if order else sentence
+
+
+def is_chore(order: str) -> bool:
+    """Tell a step of the work at hand, such as "commit and push", from a choice that lasts."""
+    return _CHORE.match(order) is not None
 
 
 def is_hedged(sentence: str) -> bool:

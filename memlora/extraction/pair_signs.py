@@ -68,6 +68,11 @@ def are_siblings(a: Reading, b: Reading) -> bool:
     return has_value and bool(ours and theirs) and rest <= ours | theirs
 
 
+def serve_other_ends(a: Reading, b: Reading) -> bool:
+    """Whether each says what it is for, and they have no more in common than a tool."""
+    return bool(a.scope and b.scope) and a.subject.isdisjoint(b.subject)
+
+
 def _qualifiers(one: Reading, other: Reading) -> frozenset[str]:
     before_shared = {word for word, noun in one.pairs if noun in other.terms}
     return (one.subject - one.proper - other.terms) & (one.scope | before_shared)

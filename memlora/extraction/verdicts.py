@@ -81,7 +81,8 @@ def _retraction_odds(older: Claim, old: Profile, new: Profile) -> Odds | None:
         roles = named - CHOICES - old.reading.terms
         named -= {role for role in roles if not old.reading.jobs.isdisjoint(JOBS.get(role, ()))}
     if not named <= old.reading.terms or new.weigh(named) < _SPECIFIC * named.isdisjoint(CHOICES):
-        return None if named else UNRELATED
+        # "Forget pg-boss" is not about Postgres, however close a model finds them.
+        return None if named and new.reading.names <= old.reading.names else UNRELATED
     if named <= old.reading.asserted and older.type != kinds.DEAD_END:
         return Odds(NEVER, CERTAIN) if named else UNRELATED
     # A ban on X is meant only if nothing chose X; "Y instead of X" is not meant at all.
@@ -92,7 +93,9 @@ def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Pro
     """Overrule a model where its error would hide a fact."""
     a, b = old.reading, new.reading
     if odds.restates > odds.replaces and (
-        pair_signs.says_far_more(b, a) or pair_signs.share_only_a_heading(older.text, newer.text)
+        pair_signs.says_far_more(b, a)
+        or pair_signs.serve_other_ends(a, b)
+        or pair_signs.share_only_a_heading(older.text, newer.text)
     ):
         return UNRELATED
     if (

@@ -91,6 +91,12 @@ def test_a_picked_option_is_kept_with_its_topic(extractor, reply):
     assert (fact.source, fact.authority) == ("m0", kinds.ACCEPTED)
 
 
+@pytest.mark.parametrize("reply", ["1", "option 2", "the third one"])
+def test_a_picked_chore_yields_nothing(extractor, reply):
+    offer = "A: Options:\n1. Commit and push\n2. Run the full test suite first\n3. Open a PR now"
+    assert texts(extractor, offer, f"U: {reply}") == []
+
+
 def test_the_alternative_that_was_turned_down_is_left_out(extractor):
     offer = "A: For thumbnails, we could use Pillow or libvips in a worker."
     assert texts(extractor, offer, "U: the latter") == ["For thumbnails, libvips in a worker."]

@@ -252,3 +252,18 @@ def test_a_statement_that_says_far_more_is_not_hidden_behind_a_short_one(talk):
     talk.user(order)
     talk.assistant(report)
     assert talk.current() == {order, report}
+
+
+def test_one_tool_for_two_ends_makes_two_memories(talk):
+    both = (
+        "we're using Postgres for billing",
+        "For the queue: pg-boss, which needs no new service",
+    )
+    talk.sessions(*both)
+    assert talk.current() == set(both)
+
+
+def test_forgetting_a_name_spares_what_only_resembles_it(talk):
+    talk.sessions("we're using Postgres for billing")
+    talk.user("pg-boss", kind=kinds.RETRACTION)
+    assert talk.current() == {"we're using Postgres for billing"}

@@ -28,6 +28,9 @@ def stance_of(kind: str, text: str) -> Stance | None:
         return None
     used = words_in([p for ban in bans for p in ban.things + ban.places + ban.purposes])
     instead = _new(words_in([phrase for clause in wanted for phrase in phrases(clause)]), used)
+    # In "no print, use the logger", printing is no way to comply, though it is a kind of logging.
+    banned = {sign for _, _, signs in used for sign in signs}
+    instead = [_without(word, banned) for word in instead]
     rest = _new(words_in(phrases(without_sentence_case(text))), used + instead)
     return Stance(bans, instead, rest)
 
@@ -40,6 +43,11 @@ def trigger_weights(stance: Stance) -> dict[str, float]:
     things = words_in([phrase for ban in stance.bans for phrase in ban.things])
     weighted += [(weight, signs) for _, weight, signs in things]
     return {sign.partition("&")[0]: weight for weight, signs in sorted(weighted) for sign in signs}
+
+
+def _without(word: Word, unwanted: set[str]) -> Word:
+    kind, weight, (name, *signs) = word
+    return kind, weight, [name, *(sign for sign in signs if sign not in unwanted)]
 
 
 def _new(words: list[Word], known: list[Word]) -> list[Word]:

@@ -8,7 +8,8 @@ from memlora.extraction.reading import LIGHT, Reading, read
 from memlora.words import is_cjk
 
 _CHANGING = frozenset(("change", "contrast", "now"))
-_LIFTING = _CHANGING | {"permission", "lifting", "ended", "removal", "return", "second thought"}
+_TURNING = _CHANGING | {"permission", "ended", "return", "second thought"}
+_LIFTING = _TURNING | {"lifting", "removal"}
 _OWN_TERMS = 8
 _NEUTRAL = frozenset(("addition", "continuity", "obligation", "on"))
 
@@ -94,6 +95,12 @@ def agree_on_tools(a: Reading, b: Reading) -> bool:
     upheld = a.asserted & b.asserted
     same = a.choices == b.choices and any(one.proper and one.proper <= upheld for one in (a, b))
     return same and not (a.values and b.values) and (a.cues | b.cues) <= _NEUTRAL
+
+
+def takes_its_place(a: Reading, b: Reading) -> bool:
+    """Whether the newer says "instead" or "from now on" of the same subject, naming no other."""
+    same_subject = not a.subject.isdisjoint(b.subject) and b.rejected <= a.terms
+    return same_subject and not b.cues.isdisjoint(_TURNING)
 
 
 def gives_up_another(a: Reading, b: Reading) -> bool:

@@ -35,6 +35,7 @@ NEVER = -30.0
 CERTAIN = 6.0
 DOUBTFUL = -0.7  # between the thresholds of review and replacement
 UNRELATED = Odds(NEVER, NEVER)
+_SAID_SO = 1.0  # what it counts that a person calls their own words a change
 _SPECIFIC = 0.5  # the least rarity that lets "forget X" go by its words alone
 _POINTERS = frozenset(
     concepts(
@@ -98,6 +99,8 @@ def within_reason(odds: Odds, older: Claim, newer: Claim, old: Profile, new: Pro
         or pair_signs.share_only_a_heading(older.text, newer.text)
     ):
         return UNRELATED
+    if newer.authority != kinds.ASSISTANT and pair_signs.takes_its_place(a, b):
+        odds = odds._replace(replaces=odds.replaces + _SAID_SO)
     if (
         pair_signs.gives_up_another(a, b)
         if newer.type == kinds.DEAD_END

@@ -267,3 +267,8 @@ def test_forgetting_a_name_spares_what_only_resembles_it(talk):
     talk.sessions("we're using Postgres for billing")
     talk.user("pg-boss", kind=kinds.RETRACTION)
     assert talk.current() == {"we're using Postgres for billing"}
+
+
+def test_saying_instead_settles_a_close_call(talk):
+    talk.sessions("We'll deploy on Fly.io", "Let's deploy on Render instead.")
+    assert talk.current() == {"Let's deploy on Render instead."}

@@ -59,10 +59,11 @@ def _restore(project: Project, paths: Sequence[Path]) -> int:
     from memlora.tasks.toolkit import Toolkit
 
     archives = list(map(archive.load, paths))
+    toolkit = Toolkit()
     with Store(project) as store:
         before, _ = store.db.execute(_TOTALS).fetchone()
         for each in archives:
-            archive.restore(store, Toolkit(), each)
+            archive.restore(store, toolkit, each)
         return int(store.db.execute(_TOTALS).fetchone()[0] - before)
 
 

@@ -215,7 +215,9 @@ def test_disk_that_takes_no_writes(new_project, cause, request):
     if cause == "full":
         subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler"], capture_output=True)
     else:
-        subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
+        # A new view of the disk has no writers. The disk itself is busy for as long as a killed
+        # worker takes to close its files.
+        subprocess.run(["mount", "--bind", "-o", "ro", disk, disk], check=True)
 
     project.hook("Stop", project.say(LATER))
     fire_every_hook(project)
@@ -223,7 +225,7 @@ def test_disk_that_takes_no_writes(new_project, cause, request):
     refusal = project.run("remember", "Use tabs.", check=False)
     assert (refusal.returncode, len(refusal.stderr.splitlines())) == (1, 1)
 
-    subprocess.run(["mount", "-o", "remount,rw", disk], check=True)
+    subprocess.run(["mount", "-o", "remount,bind,rw", disk], check=True)
     (disk / "filler").unlink(missing_ok=True)
     project.run("replay")
     assert len(project.memories()) == 3

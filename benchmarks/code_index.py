@@ -30,7 +30,7 @@ from memlora.symbols.parsing.languages import language_of
 from memlora.symbols.parsing.trees import grammar
 from memlora.symbols.paths import index_folder
 from memlora.symbols.vocabulary import _packed_words
-from memlora.words import stem
+from memlora.text.words import stem
 
 PARSED_AFTER = """SELECT path FROM files WHERE path > ?
     AND EXISTS (SELECT 1 FROM outlines WHERE file = id) ORDER BY path"""

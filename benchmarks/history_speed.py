@@ -18,7 +18,7 @@ from statistics import median
 
 from memlora.conversation import Message
 from memlora.project import Project
-from memlora.retrieval.history import Filters, History
+from memlora.retrieval.history.search import Filters, History
 from memlora.store import evidence
 from memlora.store.database import Store
 

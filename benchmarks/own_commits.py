@@ -15,12 +15,12 @@ from pathlib import Path
 
 from benchmarks.harness import share
 from memlora import kinds
+from memlora.actions.explicit import remember
+from memlora.guard.breaches import findings
+from memlora.guard.changes import CREATE, DELETE, EDIT, Change
+from memlora.models.toolkit import Toolkit
 from memlora.project import Project
-from memlora.retrieval.guard.breaches import findings
-from memlora.retrieval.guard.changes import CREATE, DELETE, EDIT, Change
 from memlora.store.database import Store
-from memlora.tasks.explicit import remember
-from memlora.tasks.toolkit import Toolkit
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 ACTIONS = {"A": CREATE, "D": DELETE}

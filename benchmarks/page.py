@@ -12,11 +12,11 @@ from benchmarks import transcripts
 from benchmarks.harness import Project, new_project, program
 from benchmarks.speed import TEMPLATES
 from memlora import clock, kinds
+from memlora.actions import drafts
 from memlora.conversation import Message
 from memlora.project import require_project
 from memlora.store import evidence
 from memlora.store.database import Store
-from memlora.tasks import drafts
 
 SMALL, LARGE = 100, 10_000
 ROUNDS = 20

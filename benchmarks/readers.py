@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from memlora.clients.transcripts import Cursor, identify, read
-from memlora.extraction.redact import redact
+from memlora.text.redact import redact
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "clients" / "samples"
 SIZE = 20_000_000

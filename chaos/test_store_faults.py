@@ -189,7 +189,7 @@ def test_kill_inside_a_migration(new_project, number):
     dying_init = f"""
 import os
 from memlora.store.migrations import MIGRATIONS
-from memlora.tasks.setup import set_up
+from memlora.actions.setup import set_up
 real = MIGRATIONS[{number}]
 MIGRATIONS[{number}] = lambda db: (real(db), os.kill(os.getpid(), 9))
 set_up(os.getcwd(), import_past=False)"""

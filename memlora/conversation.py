@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Role = Literal["user", "assistant"]
-Form = Literal["prose", "answer", "feedback", "plan"]
+Form = Literal["prose", "answer", "feedback", "plan", "script", "rewound"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +13,8 @@ class Message:
 
     Besides plain `prose`, the user's words have three forms. An `answer` is a question from the
     assistant's dialog, a newline, and the user's choice. `feedback` comes with a refused call.
-    A `plan` is the assistant's text, which the user approved.
+    A `plan` is the assistant's text, which the user approved. A `script` was sent by a program
+    in the user's name, and a `rewound` message was taken back.
     """
 
     id: str  # the client's own where it has one; the same on every read, and in a fork
@@ -22,6 +23,7 @@ class Message:
     text: str
     at: int  # milliseconds since the epoch
     form: Form = "prose"
+    branch: str = ""  # git's, where the transcript names it
 
 
 @dataclass(frozen=True, slots=True)

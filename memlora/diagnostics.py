@@ -12,7 +12,7 @@ MAX_LINE_CHARS = 500
 
 def describe(error: BaseException) -> str:
     """Name an error and where it was raised, with secrets taken out."""
-    from memlora.extraction.redact import redact
+    from memlora.text.redact import redact
 
     trace, place = error.__traceback__, ""
     while trace:

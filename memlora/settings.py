@@ -19,6 +19,7 @@ class Settings:
     prompt_recall: bool = True
     guard: str = "pause"
     read_gate: bool = True
+    learn_from_scripts: bool = False
     block_tokens: int = 1500
     code_map_tokens: int = 300
     worker_idle_seconds: int = 30

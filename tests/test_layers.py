@@ -15,7 +15,7 @@ LINT_IMPORTS = Path(sys.executable).with_name("lint-imports")
     [
         ("store/events.py", "memlora.cli.main", "Each layer imports only those below it"),
         ("hooks/stop.py", "peewee", "Hooks import only the standard library"),
-        ("extraction/split.py", "sqlite3", "Extraction is pure"),
+        ("extraction/cues.py", "sqlite3", "Extraction is pure"),
         ("workspaces/rules/chain.py", "subprocess", "the socket or the CLI"),
     ],
 )

@@ -9,8 +9,8 @@ import sysconfig
 from collections import Counter
 from pathlib import Path
 
-from memlora.analysis.rarity import WORDS_FILE
-from memlora.words import STOP_WORDS, stem, terms
+from memlora.text.rarity import WORDS_FILE
+from memlora.text.words import STOP_WORDS, stem, terms
 
 MIN_FILES = 5
 # Code has the smaller vocabulary: its 100th word is as common as the 400th in English.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from memlora import kinds
 from memlora.analysis.bans import ALLOWS, DEMANDS, RETRIES, RUNS, WRITES, Stance
 from memlora.analysis.stance import stance_of, trigger_weights
-from memlora.retrieval.guard.breaches import read
-from memlora.retrieval.guard.matching import CERTAIN, WEIGHTS_FILE, Matcher
+from memlora.guard.breaches import read
+from memlora.guard.matching import CERTAIN, WEIGHTS_FILE, Matcher
 from memlora.retrieval.network import Network, log_odds
 from training.best_of_many import Group, fit, save
 from training.small_projects import ROOT, Project, load_projects

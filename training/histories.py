@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memlora import kinds
-from memlora.extraction.facts import Claim
+from memlora.supersession.claims import Claim
 from training.dialogues import Dialogue, Label, Turn
 from training.real import Excerpt, read_excerpts
 

@@ -9,13 +9,13 @@ from itertools import groupby
 from unittest import mock
 
 from memlora import kinds
-from memlora.extraction.facts import Judge
+from memlora.actions import drafts, linking
+from memlora.actions.drafts import Draft
+from memlora.models.toolkit import Toolkit
 from memlora.project import Project
 from memlora.store import reading
 from memlora.store.database import Store
-from memlora.tasks import drafts, linking
-from memlora.tasks.drafts import Draft
-from memlora.tasks.toolkit import Toolkit
+from memlora.supersession.claims import Judge
 from training.histories import History, in_order
 from training.tellings import script
 

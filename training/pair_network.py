@@ -15,10 +15,10 @@ import torch
 from torch import Tensor, nn
 
 from memlora import kinds
-from memlora.extraction.reading import read
 from memlora.models.pair_network import RARITY_BUCKETS, RARITY_STEPS, Vocabulary, bucket
 from memlora.models.shortlist import Shortlist
-from memlora.words import is_cjk
+from memlora.supersession.reading import read
+from memlora.text.words import is_cjk
 from training.histories import RELATIONS, History, Said
 
 STATEMENTS_PER_BATCH = 256

@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 from memlora import kinds
+from memlora.actions import drafts
 from memlora.conversation import Message
 from memlora.models.encoder import Encoder
 from memlora.project import Project as Located
@@ -15,8 +16,8 @@ from memlora.retrieval import prompts
 from memlora.retrieval.relevance import WEIGHTS_FILE, matches
 from memlora.store import events, evidence
 from memlora.store.database import Store
-from memlora.tasks import drafts, enrich
-from memlora.words import terms
+from memlora.tasks import enrich
+from memlora.text.words import terms
 from training.best_of_many import Group, fit, save
 from training.dialogues import load_dialogues
 from training.small_projects import FOLDER, Project, load_projects

@@ -13,7 +13,7 @@ from memlora.extraction import proposals
 from memlora.extraction.clauses import Joint, joints
 from memlora.extraction.features import Passage
 from memlora.extraction.selection import prompt_of, read
-from memlora.extraction.split import Sentence, split
+from memlora.text.split import Sentence, split
 from training.dialogues import Dialogue, load_dialogues
 from training.real import Excerpt, read_excerpts
 from training.sentence_frames import framed_dialogues

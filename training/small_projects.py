@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memlora import kinds
-from memlora.retrieval.guard.changes import Change, edited, written
-from memlora.retrieval.guard.shell import shell_changes
+from memlora.guard.changes import Change, edited, written
+from memlora.guard.shell import shell_changes
 
 FOLDER = Path(__file__).with_name("projects")
 # No such folder exists, so that every file is a new one.

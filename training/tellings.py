@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlora import kinds
-from memlora.extraction.facts import Claim
-from memlora.extraction.reading import read
-from memlora.words import is_cjk
+from memlora.supersession.claims import Claim
+from memlora.supersession.reading import read
+from memlora.text.words import is_cjk
 from training.histories import MISSED, TYPES, History, Said, in_order
 
 TIMELINES = Path(__file__).parent / "timelines"

@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from memlora.extraction.lexicon import JOBS, concepts
-from memlora.extraction.reading import LIGHT, read
 from memlora.models.heads import TOKENIZER
 from memlora.models.term_vectors import SPARE_ROWS, bag, spare_row
-from memlora.words import is_cjk, words
+from memlora.supersession.reading import LIGHT, read
+from memlora.text.lexicon import JOBS, concepts
+from memlora.text.words import is_cjk, words
 from training.histories import History, Said
 from training.lora import Classifier
 

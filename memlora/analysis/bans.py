@@ -2,7 +2,7 @@
 
 import json
 
-from memlora.words import stem
+from memlora.text.words import stem
 
 # Tags rules and dead ends. No text yields this term, since `words` splits digits from letters.
 PROHIBITION = "0never"

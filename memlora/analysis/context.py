@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from memlora.words import terms
+from memlora.text.words import terms
 
 CHARS_AROUND_QUOTE = 160
 CHARS_OF_NEIGHBOUR = 240

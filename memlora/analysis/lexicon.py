@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from memlora.analysis.bans import LONGEST_TERM, joined
-from memlora.analysis.rarity import rarity
-from memlora.words import STOP_WORDS, is_cjk, stem, words
+from memlora.text.rarity import rarity
+from memlora.text.words import STOP_WORDS, is_cjk, stem, words
 
 _PREFIXES = ("non", "over", "pre", "re", "sub", "un", "under")
 _SUFFIXES = ("abl", "ation", "er", "ity", "iz", "ly", "ment", "ness")

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from memlora.analysis.bans import CONCEPT, CONSPICUOUS, NAME, PART, PIECE, PLAIN, Phrase, Word
 from memlora.analysis.lexicon import is_everyday, key, lexicon, sign
-from memlora.analysis.rarity import rarity
-from memlora.words import STOP_WORDS, is_cjk, stem, words
+from memlora.text.rarity import rarity
+from memlora.text.words import STOP_WORDS, is_cjk, stem, words
 
 LONGEST_ENTRY_WORDS = 3
 LONGEST_ENTRY_CHARS = 8

@@ -6,7 +6,7 @@ from memlora.analysis.bans import joined
 from memlora.analysis.clauses import without_sentence_case
 from memlora.analysis.lexicon import key, lexicon
 from memlora.analysis.phrases import is_name, tokens
-from memlora.words import terms, words
+from memlora.text.words import terms, words
 
 
 def describe(text: str) -> tuple[list[str], list[str], list[str]]:

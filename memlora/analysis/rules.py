@@ -20,7 +20,7 @@ from memlora.analysis.clauses import clauses
 from memlora.analysis.lexicon import key, lexicon, sign
 from memlora.analysis.phrases import is_name, phrases, tokens, word
 from memlora.analysis.prohibitions import Prohibition, cue, may_prohibit, prohibition
-from memlora.words import stem, words
+from memlora.text.words import stem, words
 
 _ONLY_WITHIN = cue(r"\bonly (?:\w+ ){0,3}?(?:in|inside|from|under|within|via|through|thru)\b")
 _ONLY_THEY = cue(r"^only (.+?) (?:may|can|should|is allowed to|gets to)\b(.+)")

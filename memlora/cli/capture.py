@@ -8,16 +8,13 @@ from pathlib import Path
 
 import click
 
-from memlora import kinds
 from memlora.cli.output import echo, echo_json, json_option, project_argument
 from memlora.display import count
 from memlora.errors import MemloraError
 from memlora.project import Project, require_project
 from memlora.queue import jobs
+from memlora.store import cursors, totals
 from memlora.store.opening import reading
-
-_TOTALS = f"""SELECT (SELECT count(*) FROM messages),
-    (SELECT count(*) FROM memories WHERE status = '{kinds.CURRENT}')"""
 
 
 @click.command("import")
@@ -54,17 +51,17 @@ def codex_sync(path: str | None, as_json: bool) -> None:
 
 def _restore(project: Project, paths: Sequence[Path]) -> int:
     """Check every export before storing any; return how many messages they added."""
+    from memlora.models.toolkit import Toolkit
     from memlora.store.database import Store
     from memlora.sync import archive
-    from memlora.tasks.toolkit import Toolkit
 
     archives = list(map(archive.load, paths))
     toolkit = Toolkit()
     with Store(project) as store:
-        before, _ = store.db.execute(_TOTALS).fetchone()
+        before = totals.messages(store.db)
         for each in archives:
             archive.restore(store, toolkit, each)
-        return int(store.db.execute(_TOTALS).fetchone()[0] - before)
+        return totals.messages(store.db) - before
 
 
 def _capture(
@@ -75,7 +72,7 @@ def _capture(
     from memlora.workers.process import drain
 
     with Store(project) as store:
-        before, _ = store.db.execute(_TOTALS).fetchone()
+        before = totals.messages(store.db)
         paths = find_transcripts(store, client) if named is None else oldest_first(named)
         queue_import(store, paths, after_reset=client is None)
     with _progress_bar(project, paths):
@@ -83,7 +80,7 @@ def _capture(
     with reading(project) as db:
         _refuse_dead(db, paths)
         _warn_of_skipped_lines(db, paths)
-        messages, memories = db.execute(_TOTALS).fetchone()
+        messages, memories = totals.messages(db), totals.memories(db)
     if as_json:
         added = messages - before + restored
         echo_json({"transcripts": len(paths), "messages": added, "memories": memories})
@@ -93,14 +90,14 @@ def _capture(
 
 
 def _refuse_dead(db: sqlite3.Connection, paths: Sequence[Path]) -> None:
-    query = "SELECT argument, error FROM jobs WHERE state = 'dead' AND task = ?"
-    for path, cause in db.execute(query, (jobs.CAPTURE,)):
-        if Path(path) in paths:
+    for job in jobs.dead(db):
+        path, cause = job["argument"], job["error"]
+        if job["task"] == jobs.CAPTURE and Path(path) in paths:
             raise MemloraError(f"Could not import {path}: {cause}. Run `memlora doctor`.")
 
 
 def _warn_of_skipped_lines(db: sqlite3.Connection, paths: Sequence[Path]) -> None:
-    for path, skipped in db.execute("SELECT path, skipped FROM cursors WHERE skipped"):
+    for path, skipped in cursors.skipped_lines(db).items():
         if Path(path) in paths:
             echo(f"Skipped {count(skipped, 'line')} of {path}: not JSON, or too long.", err=True)
 
@@ -115,10 +112,11 @@ def _progress_bar(project: Project, paths: Sequence[Path]) -> Iterator[None]:
     console, finished = Console(stderr=True), threading.Event()
 
     def follow() -> None:
-        query = "SELECT path, json_extract(position, '$.offset') FROM cursors"
         with reading(project) as db:
             while not finished.wait(0.2):
-                read = sum(min(offset, sizes.get(path, 0)) for path, offset in db.execute(query))
+                read = sum(
+                    min(offset, sizes.get(path, 0)) for path, offset in cursors.offsets(db).items()
+                )
                 progress.update(bar, completed=read)
 
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

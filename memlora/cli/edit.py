@@ -38,8 +38,8 @@ def remember(text: str, kind: str | None, as_json: bool) -> None:
     TEXT is one statement that stands alone, of at most 400 characters; `-` reads one from each
     line of standard input. Without --type, its wording decides.
     """
-    from memlora.tasks import explicit
-    from memlora.tasks.toolkit import Toolkit
+    from memlora.actions import explicit
+    from memlora.models.toolkit import Toolkit
 
     project = require_project()
     typed = iter(lambda: sys.stdin.readline(explicit.MAX_TYPED_CHARS + 1), "")
@@ -62,8 +62,8 @@ def correct(memory_id: str, text: str | None, kind: str | None, as_json: bool) -
 
     It keeps its id. A replaced or forgotten memory becomes current again, so ID alone restores it.
     """
-    from memlora.tasks import explicit
-    from memlora.tasks.toolkit import Toolkit
+    from memlora.actions import explicit
+    from memlora.models.toolkit import Toolkit
 
     with writing(require_project()) as store:
         memory = find_memory(store.db, memory_id)
@@ -109,7 +109,7 @@ def undo(memory_id: str | None, as_json: bool) -> None:
 
     A change is a remember, correct, forget or review. Run it again to go further back.
     """
-    from memlora.tasks import undo as task
+    from memlora.actions import undo as task
 
     with writing(require_project()) as store:
         undone = task.undo(store, memory_id)
@@ -155,8 +155,8 @@ def review(keep: tuple[str, ...], drop: str | None, as_json: bool) -> None:
 
 
 def _forget_memory(project: Project, reference: str, purge: bool) -> list[sqlite3.Row]:
-    from memlora.tasks import explicit
-    from memlora.tasks.purge import purge_memory
+    from memlora.actions import explicit
+    from memlora.actions.purge import purge_memory
 
     with writing(project) as store:
         if purge:
@@ -165,8 +165,8 @@ def _forget_memory(project: Project, reference: str, purge: bool) -> list[sqlite
 
 
 def _forget_session(project: Project, reference: str, purge: bool) -> list[sqlite3.Row]:
-    from memlora.tasks.purge import purge_session
-    from memlora.tasks.sessions import forget_session
+    from memlora.actions.purge import purge_session
+    from memlora.actions.sessions import forget_session
 
     with writing(project) as store:
         session = find_session(store.db, reference)
@@ -174,7 +174,7 @@ def _forget_session(project: Project, reference: str, purge: bool) -> list[sqlit
 
 
 def _settle(project: Project, keep: tuple[str, ...], drop: str | None) -> None:
-    from memlora.tasks import explicit
+    from memlora.actions import explicit
 
     with writing(project) as store:
         match keep, drop:

@@ -8,8 +8,8 @@ import click
 from memlora import kinds
 from memlora.cli.output import echo, echo_json, json_option
 from memlora.display import count
-from memlora.hooks import activity
 from memlora.project import require_project
+from memlora.store import activity
 from memlora.store.opening import reading
 from memlora.store.reading import SHORT_ID
 from memlora.store.sessions import SHORT_SESSION

@@ -17,7 +17,7 @@ def replay(extract: bool, as_json: bool) -> None:
 
     It also recovers a damaged store. What people remembered, corrected or forgot is kept.
     """
-    from memlora.tasks import replay as task
+    from memlora.actions import replay as task
     from memlora.workers.process import drain
 
     project = require_project()
@@ -42,7 +42,7 @@ def reset(path: str | None, yes: bool) -> None:
 
     The hooks stay, and so do the clients' own transcripts: `memlora import` reads them again.
     """
-    from memlora.tasks import reset as task
+    from memlora.actions import reset as task
 
     project = require_project(path)
     if not yes:

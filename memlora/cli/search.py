@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memlora import clock
+from memlora import clients, clock
 from memlora.cli.output import echo_json, json_option
 from memlora.display import printable
 from memlora.project import require_project
@@ -13,7 +13,7 @@ from memlora.store.opening import reading
 from memlora.store.reading import SHORT_ID
 
 if TYPE_CHECKING:
-    from memlora.retrieval.history import Hit
+    from memlora.retrieval.history.search import Hit
 
 
 # An unknown option is a word of the query, so that `memlora search rm -rf` works.
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option("--sessions", is_flag=True, help="Rank sessions, and give the best hit of each.")
 @click.option(
     "--client",
-    type=click.Choice(["claude", "codex"], case_sensitive=False),
+    type=click.Choice(clients.names(), case_sensitive=False),
     help="Only this client's sessions.",
 )
 @click.option(
@@ -51,8 +51,8 @@ def search(
     favours that time, and a passage in double quotes favours those exact words. `-` reads a query
     from each line of standard input, and prints a JSON list for each.
     """
-    from memlora.retrieval.history import Filters, History
-    from memlora.tasks.toolkit import Toolkit
+    from memlora.models.toolkit import Toolkit
+    from memlora.retrieval.history.search import Filters, History
 
     toolkit, from_stdin = Toolkit(), query == ("-",)
     with reading(require_project()) as db:

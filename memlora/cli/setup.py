@@ -16,9 +16,9 @@ def init(project: str, no_import: bool) -> None:
     Registers the hooks, the MCP server, a section in AGENTS.md and the ck-sync skill, and keeps
     every other setting. PROJECT defaults to the current one. It is safe to run again.
     """
+    from memlora.actions.setup import set_up
     from memlora.clients.install.plans import plan_install
     from memlora.project import root_for
-    from memlora.tasks.setup import set_up
 
     root = root_for(project)
     plan = plan_install(Path(root))
@@ -44,9 +44,9 @@ def uninstall(project: str) -> None:
     Keeps every other setting, and the memories: `memlora reset` deletes those. PROJECT defaults to
     the current one.
     """
+    from memlora.actions.setup import switch_off
     from memlora.clients.install.plans import plan_uninstall
     from memlora.project import root_for
-    from memlora.tasks.setup import switch_off
 
     root = root_for(project)
     plan = plan_uninstall(Path(root))

@@ -34,9 +34,9 @@ def sync(name: str | None, dry_run: bool, as_json: bool) -> None:
     REMOTE is a git remote's name or URL; the default is origin. Memories and corrections travel
     under refs/memlora/, and conversations never do. No branch or working file is touched.
     """
+    from memlora.models.toolkit import Toolkit
     from memlora.sync.exchange import Exchange
     from memlora.sync.remote import Remote
-    from memlora.tasks.toolkit import Toolkit
 
     project = require_project()
     remote = Remote(project.main, name)

@@ -1,19 +1,19 @@
-"""Reads a transcript of either client from a cursor."""
+"""Reads a transcript of any client from a cursor."""
 
 import codecs
 from collections.abc import Iterator
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
-from memlora.clients.claude_reader import ClaudeReader
-from memlora.clients.codex_reader import CodexReader
+from memlora import clients
 from memlora.clients.lines import Lines
-from memlora.clients.records import Record, mapping, parse, string
+from memlora.clients.records import Record, parse, string
 from memlora.conversation import FileEdit, Message
 
-Client = Literal["claude", "codex"]
+if TYPE_CHECKING:
+    from memlora.clients.interface import Reader
 
 MAX_MESSAGE_CHARACTERS = 1_000_000
 STEP_BYTES = 1 << 20
@@ -23,7 +23,7 @@ _LINES_TO_IDENTIFY = 2000
 @dataclass(frozen=True, slots=True)
 class Transcript:
     path: Path
-    client: Client
+    client: str
     id: str  # the same after the file is moved, archived or compressed
     cwd: str | None
 
@@ -52,20 +52,11 @@ def identify(path: Path) -> Transcript | None:
     so_far = None
     for _, line in zip(range(_LINES_TO_IDENTIFY), Lines(path), strict=False):
         record = parse(line or b"") or {}
-        kind, payload = record.get("type"), mapping(record.get("payload"))
-        if kind == "session_meta":
-            cwd = string(payload.get("cwd")) or None
-            return Transcript(path, "codex", string(payload.get("id")) or name, cwd)
-        if kind == "event_msg" and payload:
-            return Transcript(path, "codex", name, None)
-        is_message = kind in ("user", "assistant") and "message" in record
-        if is_message or ("sessionId" in record and "cwd" in record):
-            # Subagents' files, and resumed sessions in early versions, carry another's session id.
-            session = string(record.get("sessionId")) or name
-            key = session if session == name else f"{session}/{name}"
-            return Transcript(path, "claude", key, string(record.get("cwd")) or None)
-        if kind == "file-history-snapshot" or (kind and record.keys() & {"sessionId", "leafUuid"}):
-            so_far = Transcript(path, "claude", name, None)  # A session may hold only bookkeeping.
+        for client in clients.CLIENTS:
+            if found := client.identify(record, name):
+                so_far = Transcript(path, client.name, *found[:2])
+                if found[2]:
+                    return so_far
     return so_far
 
 
@@ -78,8 +69,9 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[Step]:
     resumed = lines.resume(cursor.offset, cursor.fingerprint)
     # The file's time stands in until a record gives one.
     state = {"at": int(transcript.path.stat().st_mtime * 1000)} | (cursor.state if resumed else {})
-    make_reader = ClaudeReader if transcript.client == "claude" else CodexReader
-    reader = make_reader(transcript.id, deepcopy(state), lines.record_at)
+    reader = clients.named(transcript.client).reader(
+        transcript.id, deepcopy(state), lines.record_at
+    )
 
     def step(items: list[Message | FileEdit], skipped: int) -> Step:
         so_far = {name: copy(value) for name, value in vars(reader.state).items()}
@@ -95,9 +87,7 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[Step]:
     yield step([], skipped)
 
 
-def _items(
-    reader: ClaudeReader | CodexReader, line: bytes, offset: int
-) -> list[Message | FileEdit] | None:
+def _items(reader: "Reader", line: bytes, offset: int) -> list[Message | FileEdit] | None:
     """Return what the line holds, or None if it cannot be read."""
     looks_whole = line.startswith(b"{") and line.endswith((b"}\n", b"}\r\n"))
     if not (reader.wants(line) if looks_whole else line.removeprefix(codecs.BOM_UTF8).strip()):

@@ -1,1 +1,1 @@
-"""Pure functions from messages to facts, and from facts to what is current."""
+"""From messages to statements. Pure functions."""

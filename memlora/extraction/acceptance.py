@@ -10,8 +10,8 @@ from memlora.extraction import cues, proposals, wording
 from memlora.extraction.facts import Fact
 from memlora.extraction.features import Passage
 from memlora.extraction.rating import Classifier, Rated
-from memlora.extraction.split import Sentence
-from memlora.words import terms
+from memlora.text.split import Sentence
+from memlora.text.words import terms
 
 MAX_ACCEPTED_FACTS = 2
 # A person who picks an option by name has shown that it matters.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from memlora.extraction.split import Sentence
+from memlora.text.split import Sentence
 
 _JOINT = re.compile(
     r"""`[^`]{1,200}` | \([^()]{1,120}\) | "[^"]{1,120}"

@@ -11,8 +11,8 @@ from zlib import crc32
 from memlora.conversation import Role
 from memlora.extraction.clauses import Joint
 from memlora.extraction.cues import is_question
-from memlora.extraction.split import Sentence
-from memlora.words import STOP_WORDS
+from memlora.text.split import Sentence
+from memlora.text.words import STOP_WORDS
 
 BUCKETS = 1 << 18
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memlora.extraction.cues import is_question
-from memlora.extraction.split import Sentence
-from memlora.words import terms
+from memlora.text.split import Sentence
+from memlora.text.words import terms
 
 _PROPOSES = re.compile(
     r"""\b(?:i(?:['’]d|\ would)(?!\ (?:already|\w+ed)\b) | (?:i|we|you)\ (?:could|might)(?!\ not|n)

@@ -11,8 +11,8 @@ from memlora.extraction.facts import Fact
 from memlora.extraction.features import Passage
 from memlora.extraction.pasted import own_words
 from memlora.extraction.rating import Classifier, Rated, Rating
-from memlora.extraction.split import Sentence, split
-from memlora.words import terms
+from memlora.text.split import Sentence, split
+from memlora.text.words import terms
 
 MAX_ASSISTANT_FACTS = 4
 # In log-odds: what it counts that an approach is given up in so many words, and that a

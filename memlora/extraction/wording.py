@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from memlora import kinds
 from memlora.extraction.cues import is_question
-from memlora.extraction.split import Sentence
-from memlora.words import terms, words
+from memlora.text.split import Sentence
+from memlora.text.words import terms, words
 
 _MARKUP = re.compile(r"(`[^`]{1,200}`)|\[([^\[\]]{1,200})\]\([^()]{1,300}\)|\*\*|[✅❌✓✔️]")
 _OPENER = re.compile(

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from memlora import diagnostics
-from memlora.checks import Check
-from memlora.clients.checks import check_clients, has_claude_hooks
+from memlora.clients import CLIENTS
+from memlora.clients.install.plans import has_hooks
+from memlora.diagnosis import Diagnosis
 from memlora.errors import MemloraError
 from memlora.health import capture, store
 from memlora.locations import models_dir
@@ -24,24 +25,24 @@ _NEED_THE_STORE = {
     "queue": capture.check_queue,
     "worker": capture.check_worker,
     "transcripts": capture.check_transcripts,
-    "codex sweep": capture.check_codex_sweep,
+    "codex sweep": capture.check_sweep,
 }
 
 
 @dataclass
 class Report:
-    checks: list[Check] = field(default_factory=list)
+    checks: list[Diagnosis] = field(default_factory=list)
     queue: dict[str, int] = field(default_factory=lambda: dict.fromkeys(jobs.STATES, 0))
 
     @property
     def ok(self) -> bool:
         return all(check.status != "degraded" for check in self.checks)
 
-    def run(self, name: str, check: Callable[[], Check | list[Check]]) -> None:
+    def run(self, name: str, check: Callable[[], Diagnosis | list[Diagnosis]]) -> None:
         try:
             found = check()
         except Exception as error:
-            found = Check(name, "degraded", diagnostics.describe(error))
+            found = Diagnosis(name, "degraded", diagnostics.describe(error))
         self.checks += found if isinstance(found, list) else [found]
 
 
@@ -49,13 +50,14 @@ def examine(path: str | None) -> Report:
     try:
         project = require_project(path)
     except MemloraError as error:
-        return Report([Check("project", "degraded", str(error))])
+        return Report([Diagnosis("project", "degraded", str(error))])
     report = Report([_check_settings(project)])
     report.run("disk", partial(store.check_disk, project))
     _examine_store(project, report)
     report.run("heads", _check_heads)
     report.run("symbols", partial(check_symbols, project))
-    report.run("clients", partial(check_clients, _registered_in(project)))
+    for client in CLIENTS:
+        report.run(client.name, partial(client.diagnose, _registered_in(project)))
     report.run("warnings", partial(capture.check_warnings, project))
     return report
 
@@ -73,18 +75,20 @@ def _examine_store(project: Project, report: Report) -> None:
 
 def _registered_in(project: Project) -> Path:
     """Return the checkout where `init` ran: a worktree may rely on the main one's settings."""
-    is_own = git_common_dir(project.root) and has_claude_hooks(Path(project.root))
+    is_own = git_common_dir(project.root) and has_hooks(Path(project.root))
     return Path(project.root if is_own else project.main)
 
 
-def _check_settings(project: Project) -> Check:
+def _check_settings(project: Project) -> Diagnosis:
     if unknown := project.settings.unknown:
-        return Check("project", "note", f"{project.config} has unknown keys: {', '.join(unknown)}")
-    return Check("project", "ok", project.root)
+        return Diagnosis(
+            "project", "note", f"{project.config} has unknown keys: {', '.join(unknown)}"
+        )
+    return Diagnosis("project", "ok", project.root)
 
 
-def _check_heads() -> Check:
+def _check_heads() -> Diagnosis:
     heads = heads_status(Path(models_dir()))
     if heads.state == "ready":
-        return Check("heads", "ok", heads.detail)
-    return Check("heads", "note" if heads.state == "absent" else "degraded", heads.detail)
+        return Diagnosis("heads", "ok", heads.detail)
+    return Diagnosis("heads", "note" if heads.state == "absent" else "degraded", heads.detail)

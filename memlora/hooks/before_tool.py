@@ -1,6 +1,7 @@
 """PreToolUse: the read gate for reads, and the guard for everything else."""
 
-from memlora.hooks.call import Call, Reply
+from memlora.clients.interface import Reply
+from memlora.hooks.call import Call
 
 
 def handle(call: Call) -> Reply | None:

@@ -2,8 +2,9 @@
 
 import sqlite3
 
+from memlora.clients.interface import Reply
 from memlora.hooks import ledger
-from memlora.hooks.call import Call, Reply
+from memlora.hooks.call import Call
 from memlora.retrieval.block import Block
 
 

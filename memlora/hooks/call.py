@@ -2,14 +2,17 @@
 
 import sqlite3
 
-from memlora.hooks.notes import LOCK_WAIT_SECONDS, Notes
+from memlora.clients import sender_of
+from memlora.clients.interface import field
 from memlora.project import Project
 from memlora.store.connection import connect
+from memlora.store.notes import LOCK_WAIT_SECONDS, Notes
 
 
 class Call:
     def __init__(self, payload: dict[str, object], project: Project) -> None:
         self.payload = payload
+        self.client = sender_of(payload)
         self.project = project
         self.settings = project.settings
         self.session = self.text("session_id")
@@ -23,18 +26,9 @@ class Call:
             self._store = connect(self.project.store_path, LOCK_WAIT_SECONDS)
         return self._store
 
-    def text(self, field: str) -> str:
-        value = self.payload.get(field)
-        return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    def text(self, name: str) -> str:
+        return field(self.payload, name)
 
-    def table(self, field: str) -> dict[str, object]:
-        value = self.payload.get(field)
+    def table(self, name: str) -> dict[str, object]:
+        value = self.payload.get(name)
         return value if isinstance(value, dict) else {}
-
-
-class Reply:
-    """Text for the model. With `deny`, the tool call is stopped and the text is the reason."""
-
-    def __init__(self, text: str, deny: bool = False) -> None:
-        self.text = text
-        self.deny = deny

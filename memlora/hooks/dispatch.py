@@ -5,12 +5,14 @@ import os
 import sqlite3
 import sys
 
-from memlora.hooks.call import Call, Reply
-from memlora.hooks.notes import discard_if_damaged
+from memlora.clients import sender_of
+from memlora.clients.interface import Reply
+from memlora.hooks.call import Call
 from memlora.ignored import ignore_session, is_switched_off
 from memlora.locations import memlora_home
 from memlora.project import Project, find_project
 from memlora.store.connection import NotReadyError
+from memlora.store.notes import discard_if_damaged
 
 MAX_PAYLOAD_BYTES = 32_000_000
 MAX_REPLY_BYTES = 8_900
@@ -55,7 +57,10 @@ def answer(event: str, payload: dict[str, object]) -> str:
         if type(error) is sqlite3.DatabaseError:  # Its subclasses mean other things than damage.
             discard_if_damaged(project)
         return ""
-    return _render(name, reply) if reply and reply.text else ""
+    if not reply or not (reply.text or reply.notice):
+        return ""
+    reply.text = reply.text.encode(errors="replace")[:MAX_REPLY_BYTES].decode(errors="ignore")
+    return sender_of(payload).render(name, reply)
 
 
 def _handle(module: str, call: Call) -> Reply | None:
@@ -82,19 +87,9 @@ def _project_of(payload: dict[str, object]) -> Project | None:
     if not isinstance(cwd, str) or not cwd:
         return None
     here = find_project(cwd)
-    launch_folder = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
+    launch_folder = sender_of(payload).launch_folder() or cwd
     launched = find_project(launch_folder) if launch_folder != cwd else None
     return launched if launched and (not here or here.folder != launched.folder) else here
-
-
-def _render(event: str, reply: Reply) -> str:
-    text = reply.text.encode(errors="replace")[:MAX_REPLY_BYTES].decode(errors="ignore")
-    output = {"hookEventName": event}
-    if reply.deny:
-        output |= {"permissionDecision": "deny", "permissionDecisionReason": text}
-    else:
-        output["additionalContext"] = text
-    return json.dumps({"hookSpecificOutput": output})
 
 
 def _warn(folder: str, event: str, error: Exception) -> None:

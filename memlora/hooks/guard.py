@@ -1,11 +1,11 @@
 """PreToolUse on edits and commands: deny a plain breach once, and mention a likely one."""
 
-import os
 import sqlite3
 
-from memlora.hooks.call import Call, Reply
-from memlora.retrieval.guard.breaches import Finding, findings
-from memlora.retrieval.guard.changes import CREATE, EDIT, Change, edited, patched, written
+from memlora.clients.interface import DENY, Reply
+from memlora.guard.breaches import Finding, findings
+from memlora.guard.changes import CREATE, EDIT, Change
+from memlora.hooks.call import Call
 
 MAX_QUOTED = 3
 MAX_FILES_TIED = 5
@@ -19,47 +19,16 @@ WARNING = "Recorded notes from earlier sessions that this call may go against. C
 
 
 def handle(call: Call) -> Reply | None:
-    changes = _changes(call)
+    changes = call.client.changes(
+        call.text("tool_name"), call.table("tool_input"), call.text("cwd")
+    )
     if refusal := _out_of_lane(call, changes):
-        return Reply(refusal, deny=True)
+        return Reply(refusal, DENY)
     if call.settings.guard == "off" or not changes:
         return None
     found = findings(call.store, call.project.root, changes)
     tied = _tied(call, changes)
     return _reply(call, found, tied) if found or tied else None
-
-
-def _changes(call: Call) -> list[Change]:
-    tool, given, folder = call.text("tool_name"), call.table("tool_input"), call.text("cwd")
-    path = os.path.join(folder, _text(given, "file_path"))
-    if tool == "Write":
-        return [written(path, _text(given, "content"))]
-    if tool in ("Edit", "MultiEdit"):
-        listed = given.get("edits")
-        edits = (
-            [edit for edit in listed if isinstance(edit, dict)]
-            if isinstance(listed, list)
-            else [given]
-        )
-        return [edited(path, [(_text(e, "old_string"), _text(e, "new_string")) for e in edits])]
-    if tool == "NotebookEdit":
-        path = os.path.join(folder, _text(given, "notebook_path"))
-        is_code = given.get("cell_type") != "markdown" and given.get("edit_mode") != "delete"
-        return [Change(EDIT, path, after=_text(given, "new_source") if is_code else "")]
-    if tool == "apply_patch":
-        return patched(_text(given, "command"), folder)
-    if tool == "Bash":
-        from memlora.retrieval.guard.shell import shell_changes
-
-        return shell_changes(_text(given, "command"), folder)
-    return []
-
-
-def _text(fields: dict[str, object], name: str) -> str:
-    value = fields.get(name)
-    return (
-        value.encode(errors="replace").decode().replace("\0", "") if isinstance(value, str) else ""
-    )
 
 
 def _out_of_lane(call: Call, changes: list[Change]) -> str | None:
@@ -115,4 +84,4 @@ def _reply(call: Call, found: list[Finding], tied: list[sqlite3.Row]) -> Reply |
         files=sorted({finding.path for finding in behind} - {""}),
         words=shared_words(quoted, {term for finding in behind for term in finding.terms}),
     )
-    return Reply(text, deny)
+    return Reply(text, DENY if deny else "")

@@ -3,7 +3,7 @@
 import sqlite3
 
 from memlora.hooks.call import Call
-from memlora.words import STOP_WORDS, stem, words
+from memlora.text.words import STOP_WORDS, stem, words
 
 SHOWN = "shown"
 # Set by the block: memories with a higher `seq` than this landed too late for it.

@@ -7,7 +7,8 @@ import os
 import zlib
 
 from memlora import clock
-from memlora.hooks.call import Call, Reply
+from memlora.clients.interface import DENY, Reply
+from memlora.hooks.call import Call
 
 MARK = "read"
 HELD, DENIED, RETRIED = "held", "denied", "retried"
@@ -42,7 +43,7 @@ def before_read(call: Call) -> Reply | None:
         return None
     _note(call, path, DENIED, version)
     call.notes.log("read_denied", path=name, bytes=len(content))
-    return Reply(REASON.format(path=name), deny=True)
+    return Reply(REASON.format(path=name), DENY)
 
 
 def after_read(call: Call) -> None:

@@ -3,12 +3,14 @@
 import sqlite3
 import time
 
-from memlora.clients.rollout_watch import newest_rollout_time
+from memlora import clients
+from memlora.clients.interface import Reply
 from memlora.hooks.block import block_reply
-from memlora.hooks.call import Call, Reply
+from memlora.hooks.call import Call
 from memlora.queue import jobs
 from memlora.queue.launch import ensure_worker
 from memlora.store.connection import get_meta
+from memlora.store.cursors import note_root
 
 CATCH_UP_SECONDS = 2.0
 POLL_SECONDS = 0.02
@@ -35,15 +37,15 @@ def handle(call: Call) -> Reply | None:
 
 
 def _is_behind(call: Call) -> bool:
-    """Untrusted Codex hooks report nothing, so a fresh rollout may hold the last session."""
+    """Untrusted hooks report nothing, so a fresh transcript may hold the last session."""
     swept_at = int(get_meta(call.store, "swept_at", "0"))
-    return jobs.capture_pending(call.store) or newest_rollout_time() * 1000 > swept_at
+    return jobs.capture_pending(call.store) or clients.last_unreported() > swept_at
 
 
 def _ask_for_a_sweep(call: Call) -> None:
     with call.store:
         call.store.execute("BEGIN IMMEDIATE")
-        call.store.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", (call.project.root,))
+        note_root(call.store, call.project.root)
         jobs.enqueue(call.store, jobs.SWEEP, priority=jobs.LIVE)
         # A pull or a checkout since the last session changes code that no hook saw.
         jobs.enqueue(call.store, jobs.INDEX, call.project.root, jobs.BULK)

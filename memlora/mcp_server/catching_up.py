@@ -1,10 +1,10 @@
-"""Captures Codex sessions whose hooks do not run, as happens until the user has trusted them."""
+"""Captures sessions whose hooks do not run, as happens until the user has trusted them."""
 
 import contextlib
 import sqlite3
 import time
 
-from memlora.clients.rollout_watch import newest_rollout_time
+from memlora import clients
 from memlora.errors import MemloraError
 from memlora.project import Project, require_project
 from memlora.queue import jobs
@@ -38,7 +38,7 @@ def catch_up(project: Project, db: sqlite3.Connection) -> None:
 
 
 def _sweep_if_behind(project: Project, db: sqlite3.Connection) -> None:
-    if newest_rollout_time() * 1000 > int(get_meta(db, "swept_at", "0")):
+    if clients.last_unreported() > int(get_meta(db, "swept_at", "0")):
         jobs.enqueue(db, jobs.SWEEP, priority=jobs.LIVE)
     if jobs.any_open(db, jobs.SOON):
         ensure_worker(project)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from memlora import clock
 from memlora.retrieval.frame import CLOSING, MAX_BYTES, OPENING, framed, inert, notes, size
-from memlora.retrieval.history_snippets import SNIPPET_CHARS
+from memlora.retrieval.history.snippets import SNIPPET_CHARS
 from memlora.store.reading import SHORT_ID
 from memlora.store.sessions import SHORT_SESSION
 
 if TYPE_CHECKING:
-    from memlora.retrieval.history import Hit
+    from memlora.retrieval.history.search import Hit
 
 RECALLED = "Recorded notes from earlier sessions, best first. What the user says now comes first."
 MARKS_PER_PASSAGE = 2

@@ -11,6 +11,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
+from memlora.clients import CLIENTS
 from memlora.errors import MemloraError
 from memlora.ignored import ignore_session, is_switched_off
 from memlora.mcp_server import catching_up
@@ -60,7 +61,7 @@ class Server(MCPServer[None]):
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         if is_switched_off():
-            self._ignore_codex_session(context)
+            self._ignore_session(context)
             raise ToolError("MEMLORA_DISABLE switches memlora off in this session. Go on without.")
         try:
             return await super().call_tool(name, arguments, context)
@@ -73,11 +74,13 @@ class Server(MCPServer[None]):
                 raise ToolError(f"The store failed: {crash.__cause__}. {advice}") from crash
             raise
 
-    def _ignore_codex_session(self, context: Context[None, Any] | None) -> None:
-        """Where Codex does not trust the hooks, only a call names the session to leave out."""
+    def _ignore_session(self, context: Context[None, Any] | None) -> None:
+        """Where a client does not trust the hooks, only a call names the session to leave out."""
         meta = context.request_context.meta if context else None
-        session = (meta or {}).get("threadId")
-        if isinstance(session, str) and (project := find_project(self._folder)):
+        sessions = (client.session_of_call(meta or {}) for client in CLIENTS)
+        if (session := next(filter(None, sessions), "")) and (
+            project := find_project(self._folder)
+        ):
             ignore_session(project, session)
 
 

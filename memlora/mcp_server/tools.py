@@ -7,9 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from memlora import kinds
+from memlora import clients, kinds
+from memlora.actions import explicit
 from memlora.mcp_server import replies
 from memlora.mcp_server.catching_up import catch_up
+from memlora.models.toolkit import Toolkit
 from memlora.project import Project, require_project
 from memlora.retrieval import frame, memories
 from memlora.retrieval.block import Block
@@ -19,11 +21,10 @@ from memlora.store.opening import reading, writing
 from memlora.store.reading import find_memory
 from memlora.symbols.render import skeleton_text
 from memlora.symbols.skeleton import skeleton
-from memlora.tasks import explicit
-from memlora.tasks.toolkit import Toolkit
 
 Limit = Annotated[int, Field(ge=1, le=100, description="The most results to return.")]
 Date = Annotated[str | None, Field(description="Such as 2026-03-05, 2026-03 or '2 weeks ago'.")]
+ClientName = Annotated[str, Field(json_schema_extra={"enum": [*clients.names()]})]
 Type = Literal["DECISION", "CONSTRAINT_HARD", "CONSTRAINT_SOFT", "APPROACH_ABANDONED_DO_NOT_RETRY"]
 
 
@@ -61,7 +62,7 @@ class Tools:
         self,
         query: str,
         limit: Limit = 8,
-        client: Literal["claude", "codex"] | None = None,
+        client: ClientName | None = None,
         role: Literal["user", "assistant"] | None = None,
         since: Date = None,
         until: Date = None,
@@ -72,7 +73,7 @@ class Tools:
         Use it for reasons and details; a lower limit gives longer passages. A passage may be out
         of date: `recall` tells what holds now.
         """
-        from memlora.retrieval.history import Filters, History
+        from memlora.retrieval.history.search import Filters, History
 
         with self._caught_up() as (_, db):
             history = History(

@@ -7,11 +7,11 @@ from memlora.extraction import cues
 from memlora.extraction.facts import Extractor
 from memlora.extraction.features import Passage
 from memlora.extraction.selection import Selector
-from memlora.extraction.split import Sentence
 from memlora.kinds import MAX_MEMORY_CHARS
 from memlora.models.blend import DELTA, BlendedClassifier
 from memlora.models.encoder import load_encoder
 from memlora.models.lexical import LexicalClassifier
+from memlora.text.split import Sentence
 
 _lexical = cache(LexicalClassifier.load)
 

@@ -6,9 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from memlora import kinds
-from memlora.extraction.facts import Claim, Judge
-from memlora.extraction.pair_features import Profile
-from memlora.extraction.verdicts import (
+from memlora.models.pair_encoder import PairEncoder
+from memlora.models.pair_network import Vocabulary, Weights, forward
+from memlora.models.shortlist import Shortlist, Studied
+from memlora.supersession.claims import Claim, Judge
+from memlora.supersession.pair_features import Profile
+from memlora.supersession.verdicts import (
     Odds,
     Thresholds,
     certain_odds,
@@ -16,9 +19,6 @@ from memlora.extraction.verdicts import (
     with_twins,
     within_reason,
 )
-from memlora.models.pair_encoder import PairEncoder
-from memlora.models.pair_network import Vocabulary, Weights, forward
-from memlora.models.shortlist import Shortlist, Studied
 
 NETWORK = Path(__file__).with_name("weights") / "pairs.npz"
 LIMITS = Thresholds(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from memlora.models.encoder import DIMENSIONS, Encoder, Floats, load_encoder
 from memlora.models.shortlist import ranking
-from memlora.words import is_cjk
+from memlora.text.words import is_cjk
 
 DELTA = Path(__file__).with_name("weights") / "pair_encoder.npz"
 MAX_TOKENS = 80

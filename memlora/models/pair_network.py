@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memlora.extraction.facts import Claim
-from memlora.extraction.pair_features import Profile, profile
 from memlora.models.shortlist import Studied
 from memlora.models.term_vectors import Meaning, TermVectors
+from memlora.supersession.claims import Claim
+from memlora.supersession.pair_features import Profile, profile
 
 RARITY_BUCKETS = 1 << 15
 # Rarity is kept in steps that add up exactly, whatever order a set is walked in.

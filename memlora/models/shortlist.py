@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memlora.extraction.facts import Claim
-from memlora.extraction.pair_features import Profile, pair_features
-from memlora.extraction.reading import Reading
 from memlora.models.term_vectors import Meaning, alignment
+from memlora.supersession.claims import Claim
+from memlora.supersession.pair_features import Profile, pair_features
+from memlora.supersession.reading import Reading
 
 BY_TOPIC = 6
 MIN_COSINE = 0.15

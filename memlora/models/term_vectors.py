@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memlora.extraction.reading import Reading
+from memlora.supersession.reading import Reading
 
 # Rows of noise that unknown terms share out, so that each still matches itself.
 SPARE_ROWS = 2048

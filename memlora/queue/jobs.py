@@ -55,3 +55,14 @@ def counts(db: sqlite3.Connection) -> dict[str, int]:
 def revive_dead(db: sqlite3.Connection) -> int:
     revive = "UPDATE jobs SET state = 'queued', failures = 0, due = 0 WHERE state = 'dead'"
     return db.execute(revive).rowcount
+
+
+def dead(db: sqlite3.Connection) -> list[sqlite3.Row]:
+    """Return the jobs that were given up on, the latest first."""
+    return db.execute("SELECT * FROM jobs WHERE state = 'dead' ORDER BY updated DESC").fetchall()
+
+
+def silent_since(db: sqlite3.Connection, at: int) -> str | None:
+    """Return the task of a running job that has shown no progress since then."""
+    query = "SELECT task FROM jobs WHERE state = 'leased' AND updated < ?"
+    return next((task for (task,) in db.execute(query, (at,))), None)

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from memlora.clients import CLIENTS
 from memlora.locations import make_private_folder, memlora_home
 from memlora.locks import try_lock
 from memlora.project import Project
@@ -10,7 +11,6 @@ from memlora.project import Project
 WORKER_LOCK = "worker.lock"
 # Held by a command that needs the store to itself; the worker leaves when it sees it.
 PAUSE_LOCK = "pause.lock"
-_FOLDER_VARIABLES = ("MEMLORA_HOME", "MEMLORA_MODELS", "CLAUDE_CONFIG_DIR", "CODEX_HOME")
 
 
 def ensure_worker(project: Project) -> None:
@@ -54,6 +54,7 @@ def ensure_worker(project: Project) -> None:
 
 def _environment() -> dict[str, str]:
     """The worker runs in another folder, where a relative path would mean something else."""
-    named = filter(os.environ.get, _FOLDER_VARIABLES)
+    theirs = [name for client in CLIENTS for name in client.folder_variables]
+    named = filter(os.environ.get, ["MEMLORA_HOME", "MEMLORA_MODELS", *theirs])
     whole = {name: os.path.abspath(os.path.expanduser(os.environ[name])) for name in named}
     return os.environ | whole

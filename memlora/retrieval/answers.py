@@ -3,8 +3,8 @@
 import sqlite3
 
 from memlora import kinds
-from memlora.analysis.rarity import rarity
-from memlora.words import terms
+from memlora.text.rarity import rarity
+from memlora.text.words import terms
 
 # A word of this rarity is about something.
 TELLING = 0.3

@@ -1,6 +1,6 @@
 """What a prompt's wording says about it, whatever the memories hold."""
 
-from memlora.words import is_cjk
+from memlora.text.words import is_cjk
 
 QUESTION, REQUEST, OFF_TOPIC = "question", "request", "off topic"
 

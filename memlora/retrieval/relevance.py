@@ -5,14 +5,14 @@ import sqlite3
 from math import log
 
 from memlora import kinds
-from memlora.analysis.rarity import rarity
 from memlora.retrieval import prompts
 from memlora.retrieval.meaning import closeness
 from memlora.retrieval.network import Evidence, load, log_odds
 from memlora.retrieval.search import Query, count_current, everything, frequencies, ranked
-from memlora.words import is_cjk
+from memlora.text.rarity import rarity
+from memlora.text.words import is_cjk
 
-WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "relevance.json")
+WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "..", "models", "weights", "relevance.json")
 MAX_RECALLED = 4
 # The best memory must have these log odds. The prompt is then known to be about the project, so
 # others need less, as long as they come near the best.

@@ -4,7 +4,7 @@ import sqlite3
 from itertools import pairwise
 
 from memlora.analysis.bans import PROHIBITION
-from memlora.words import STOP_WORDS, is_cjk, stem, words
+from memlora.text.words import STOP_WORDS, is_cjk, stem, words
 
 MAX_QUERY_CHARS = 4_000
 MAX_QUERY_TERMS = 96

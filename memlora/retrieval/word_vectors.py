@@ -15,9 +15,9 @@ import numpy as np
 from memlora.models.encoder import Floats, word_vectors
 from memlora.models.heads import GRAPH, TOKENIZER
 from memlora.retrieval.meaning import SCALE, words_path
-from memlora.words import STOP_WORDS, stem
+from memlora.text.words import STOP_WORDS, stem
 
-MAP_FILE = Path(__file__).with_name("word_map.npy")
+MAP_FILE = Path(__file__).parents[1] / "models" / "weights" / "word_map.npy"
 
 
 def unit(vectors: Floats) -> Floats:

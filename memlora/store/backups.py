@@ -5,9 +5,11 @@ It is one JSON event a line, appended after every change, so damage costs only t
 
 import json
 import os
+import sqlite3
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from memlora import clock
 from memlora.locations import make_private_folder
@@ -15,11 +17,19 @@ from memlora.project import Project
 from memlora.store.connection import get_meta, set_meta
 from memlora.store.events import Event
 
-if TYPE_CHECKING:
-    from memlora.store.database import Store
-
 FOLDER = "backups"
 ROLL_AFTER_MS = 7 * 24 * 3600 * 1000
+
+
+class Log(Protocol):
+    """What a backup needs of the open store."""
+
+    project: Project
+    db: sqlite3.Connection
+
+    def transaction(self) -> AbstractContextManager[None]: ...
+
+    def take_back(self, event: Event) -> None: ...
 
 
 def backup_files(project: Project) -> tuple[Path, Path]:
@@ -27,7 +37,7 @@ def backup_files(project: Project) -> tuple[Path, Path]:
     return Path(project.path(FOLDER, "events.jsonl")), Path(project.path(FOLDER, "events.1.jsonl"))
 
 
-def top_up(store: "Store") -> None:
+def top_up(store: Log) -> None:
     current, previous = backup_files(store.project)
     done = int(get_meta(store.db, "backed_up_through", "0"))
     if not done:
@@ -50,14 +60,14 @@ def top_up(store: "Store") -> None:
         set_meta(store.db, "backup_started", started)
 
 
-def start_afresh(store: "Store") -> None:
+def start_afresh(store: Log) -> None:
     """Replace all backups with one of the store as it is now, as after erasing text."""
     for path in backup_files(store.project):
         path.unlink(missing_ok=True)
     top_up(store)
 
 
-def restore(store: "Store") -> None:
+def restore(store: Log) -> None:
     """Add the events that only the backups hold."""
     with store.transaction():
         for event in _backed_up(store.project):

@@ -6,10 +6,10 @@ cost that does not grow with the store. Anything else refolds just the statement
 
 import sqlite3
 
-from memlora.extraction import standing
-from memlora.extraction.standing import Act, Standing, Statement
 from memlora.store import events, memory_rows
 from memlora.store.people import People
+from memlora.supersession import standing
+from memlora.supersession.standing import Act, Standing, Statement
 
 _ACT_KINDS = {
     events.FORGOT: standing.FORGET,
@@ -27,7 +27,7 @@ _NEIGHBOURS = f"""{_WAITING_FOR}
     UNION SELECT other FROM acts WHERE target = ?1 AND other IS NOT NULL"""
 
 
-class Folder:
+class Folding:
     def __init__(self, db: sqlite3.Connection, people: People) -> None:
         self._db = db
         self._people = people

@@ -4,9 +4,9 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from memlora.extraction.standing import ME, Memory, Standing, Statement, moment
 from memlora.store import memory_index
 from memlora.store.people import People
+from memlora.supersession.standing import ME, Memory, Standing, Statement, moment
 
 _STATE = ("status", "replaced_by", "disputed_by", "voices", "mentions", "last_at", "corrected")
 _OWN = ("id", *_STATE, "touched", "wording", "mine")

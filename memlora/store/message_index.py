@@ -9,7 +9,7 @@ import sqlite3
 from functools import lru_cache
 from operator import itemgetter
 
-from memlora.words import is_cjk, stem, words
+from memlora.text.words import is_cjk, stem, words
 
 PLACE_BITS = 24
 

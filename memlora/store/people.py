@@ -4,8 +4,8 @@ import json
 import sqlite3
 import subprocess
 
-from memlora.extraction.standing import ME
 from memlora.store.connection import get_meta, set_meta
+from memlora.supersession.standing import ME
 
 # Begins the address of someone who has not set git's `user.email`.
 NOBODY = "nobody@"

@@ -7,11 +7,11 @@ matter. Kinds that this version does not know are kept in the log and ignored he
 import sqlite3
 
 from memlora import kinds
-from memlora.extraction.keys import decision_key
 from memlora.store import events, statement_index
 from memlora.store.events import Event
-from memlora.store.folding import Folder
+from memlora.store.folding import Folding
 from memlora.store.people import People
+from memlora.supersession.keys import decision_key
 
 _COLUMNS = ("id", "text", "key", "author", *events.STATED_FIELDS)
 _PUT_STATEMENT = f"""
@@ -25,7 +25,7 @@ class Projector:
     def __init__(self, db: sqlite3.Connection, people: People) -> None:
         self._db = db
         self._people = people
-        self._folder = Folder(db, people)
+        self._folding = Folding(db, people)
 
     def take(self, event: Event) -> None:
         if event.kind in (events.STATED, events.WITHDRAWN, events.PURGED):
@@ -43,7 +43,7 @@ class Projector:
 
     def settle(self) -> bool:
         """Bring the memories up to date; return whether any changed."""
-        return self._folder.settle()
+        return self._folding.settle()
 
     def in_force(self, subject: str, *event_kinds: str) -> list[Event]:
         found = events.about(self._db, subject, *event_kinds)
@@ -69,7 +69,7 @@ class Projector:
         old = self._db.execute("SELECT * FROM statements WHERE id = ?", (statement,)).fetchone()
         if old:
             statement_index.remove(self._db, old)
-            self._folder.disturb(statement, old["corrects"], memory=old["memory"])
+            self._folding.disturb(statement, old["corrects"], memory=old["memory"])
         event = self._stating(statement)
         if event is None:
             self._db.execute("DELETE FROM statements WHERE id = ?", (statement,))
@@ -81,7 +81,7 @@ class Projector:
         self._db.execute(_PUT_STATEMENT, row)
         statement_index.add(self._db, row)
         if not old:
-            self._folder.add(statement)
+            self._folding.add(statement)
 
     def _project_link(self, newer: str, older: str) -> None:
         verdicts = [e for e in self.in_force(newer, events.LINKED) if e.data["older"] == older]
@@ -91,7 +91,7 @@ class Projector:
                 "INSERT INTO links (newer, older, relation, author) VALUES (?, ?, ?, ?)",
                 (newer, older, relation, verdicts[-1].author),
             )
-        self._folder.relink(newer, older)
+        self._folding.relink(newer, older)
 
     def _project_act(self, event: Event) -> None:
         other = event.data.get("other")
@@ -101,7 +101,7 @@ class Projector:
                 "INSERT INTO acts (id, kind, target, other, author, at) VALUES (?, ?, ?, ?, ?, ?)",
                 (event.id, event.kind, event.subject, other, event.author, event.at),
             )
-        self._folder.disturb(event.subject, other)
+        self._folding.disturb(event.subject, other)
 
     def _project_session(self, session: str) -> None:
         query = "SELECT DISTINCT subject FROM events WHERE kind = ? AND json_extract(data, ?) = ?"

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from memlora.extraction.keys import key_of
-from memlora.extraction.reading import LIGHT, read
+from memlora.supersession.keys import key_of
+from memlora.supersession.reading import LIGHT, read
 
 TABLES = {
     "statement_terms": """CREATE TABLE statement_terms (

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 from pathspec import GitIgnoreSpec
 
+from memlora import clients
 from memlora.symbols.skipping import VENDORED_FOLDERS
 
 GIT_SECONDS = 60
 # Tools' own state, in which no one looks for code.
 _STATE_FOLDERS = frozenset(
-    (".git", ".hg", ".svn", ".awbs", ".memlora", ".claude", ".codex", "__pycache__")
+    (".git", ".hg", ".svn", ".awbs", ".memlora", "__pycache__", *(f".{n}" for n in clients.names()))
 )
 _VIEW_LABEL = "/.awbs-view.json"
 

@@ -14,7 +14,7 @@ from memlora.project import Project
 from memlora.symbols.database import open_for_reading
 from memlora.symbols.names import is_compound
 from memlora.symbols.paths import index_folder, path_in_checkout
-from memlora.words import terms
+from memlora.text.words import terms
 
 BY_PATH, BY_SYMBOL, BY_EDIT = "path", "symbol", "edit"
 # A turn that changed more files than this was about none of them in particular.

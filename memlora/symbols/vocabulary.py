@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable
 
-from memlora.words import terms
+from memlora.text.words import terms
 
 MAX_WORD_BYTES = 200
 MAX_CACHED_WORDS = 200_000

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import ValidationError
 
+from memlora.actions.purge import finish_purges
 from memlora.errors import MemloraError
-from memlora.extraction.redact import redact
+from memlora.models.toolkit import Toolkit
 from memlora.queue.pause import worker_paused
 from memlora.store import events, message_index, reading
 from memlora.store.database import Store
@@ -18,8 +19,7 @@ from memlora.store.sessions import forgotten_sessions
 from memlora.store.tombstones import Tombstones
 from memlora.sync.merging import merge
 from memlora.sync.records import Checked, Name, Record, Time, Word, as_record, first_fault, one_of
-from memlora.tasks.purge import finish_purges
-from memlora.tasks.toolkit import Toolkit
+from memlora.text.redact import redact
 
 FORMAT = 1
 FORMAT_KEY = "memlora_export"

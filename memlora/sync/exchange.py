@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
+from memlora.actions.purge import finish_purges
 from memlora.errors import MemloraError
 from memlora.locks import try_lock
+from memlora.models.toolkit import Toolkit
 from memlora.queue.pause import worker_paused
 from memlora.store.database import Store
 from memlora.store.events import Event
@@ -16,8 +18,6 @@ from memlora.store.people import NOBODY
 from memlora.sync import incoming, outgoing
 from memlora.sync.merging import merge
 from memlora.sync.remote import OvertakenError, Remote
-from memlora.tasks.purge import finish_purges
-from memlora.tasks.toolkit import Toolkit
 
 SYNC_LOCK = "sync.lock"
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from memlora.actions import drafts, linking
+from memlora.actions.drafts import Draft
+from memlora.models.toolkit import Toolkit
 from memlora.store import events
 from memlora.store.database import Store
 from memlora.store.events import Event
-from memlora.tasks import drafts, linking
-from memlora.tasks.drafts import Draft
-from memlora.tasks.toolkit import Toolkit
 
 
 def merge(store: Store, toolkit: Toolkit, arrived: Iterable[Event]) -> None:

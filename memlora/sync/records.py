@@ -10,10 +10,10 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from memlora import kinds
-from memlora.extraction.redact import redact
-from memlora.extraction.standing import ME
 from memlora.store import events
 from memlora.store.events import Event
+from memlora.supersession.standing import ME
+from memlora.text.redact import redact
 
 MAX_UNKNOWN_TEXT_CHARS = 10_000
 

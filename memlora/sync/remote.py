@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from memlora.errors import MemloraError
+from memlora.git import Git, GitError
 from memlora.project import git_common_dir
 from memlora.store.events import Event
 from memlora.sync.records import as_record
-from memlora.workspaces.git.command import Git, GitError
 
 FORMAT = 1
 FORMAT_KEY = "memlora_log"

@@ -1,1 +1,1 @@
-"""Job bodies, and the one path by which anything is written to the store."""
+"""The bodies of the worker's jobs."""

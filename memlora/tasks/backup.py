@@ -1,8 +1,8 @@
 """The job that follows every change of the log."""
 
+from memlora.actions.purge import erase
 from memlora.store.backups import top_up
 from memlora.tasks.job import Job
-from memlora.tasks.purge import erase
 
 
 def backup(job: Job) -> None:

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from memlora.actions import drafts, extracting, linking
 from memlora.clients.transcripts import Cursor, Transcript, identify, read
 from memlora.conversation import FileEdit, Message
-from memlora.extraction.redact import redact
 from memlora.ignored import is_ignored
 from memlora.store import events, evidence
 from memlora.store.tombstones import Tombstones
-from memlora.tasks import drafts, extracting, linking
 from memlora.tasks.job import Job
+from memlora.text.redact import redact
 
 BATCH_SECONDS = 0.05
 SAME_INSTANT_MS = 1000

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from memlora.models.toolkit import Toolkit
 from memlora.queue.leases import Lease
 from memlora.store.database import Store
-from memlora.tasks.toolkit import Toolkit
 
 
 class GiveWay(Exception):  # noqa: N818

@@ -9,10 +9,10 @@ from pathlib import Path
 from memlora import clock
 from memlora.clients.discovery import discover
 from memlora.errors import MemloraError
-from memlora.hooks import notes
 from memlora.locations import comparable_path, native_path, windows_path, wsl_path
 from memlora.project import find_project, git_common_dir
 from memlora.queue import jobs
+from memlora.store import cursors, notes
 from memlora.store.connection import get_meta, set_meta
 from memlora.store.database import Store
 from memlora.tasks.job import Job
@@ -62,7 +62,7 @@ def queue_import(store: Store, paths: Iterable[Path], after_reset: bool) -> None
     with store.transaction():
         for path in map(str, paths):
             if after_reset:
-                store.db.execute("DELETE FROM cursors WHERE cleared AND path = ?", (path,))
+                cursors.drop_cleared(store.db, path)
             jobs.enqueue(store.db, jobs.CAPTURE, path, jobs.BULK)
 
 
@@ -71,16 +71,11 @@ def oldest_first(paths: Iterable[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: (_stat(path)[0], path))
 
 
-def note_root(store: Store, root: str) -> None:
-    if not store.db.execute("SELECT 1 FROM roots WHERE path = ?", (root,)).fetchall():
-        store.db.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", (root,))
-
-
 def _roots(store: Store) -> list[str]:
     project = store.project
     for root in (project.root, project.main, *_worktrees(project.main)):
-        note_root(store, root)
-    return [row["path"] for row in store.db.execute("SELECT path FROM roots")]
+        cursors.note_root(store.db, root)
+    return cursors.roots(store.db)
 
 
 def _worktrees(checkout: str) -> list[str]:

@@ -10,13 +10,13 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from memlora import kinds
+from memlora.actions import explicit
+from memlora.actions.undo import undo
 from memlora.errors import MemloraError
+from memlora.models.toolkit import Toolkit
 from memlora.project import Project
 from memlora.store.database import Store
 from memlora.store.opening import writing
-from memlora.tasks import explicit
-from memlora.tasks.toolkit import Toolkit
-from memlora.tasks.undo import undo
 
 MAX_FORM_BYTES = 100_000
 

@@ -17,11 +17,10 @@ from memlora import kinds
 from memlora.display import TYPE_LABELS, printable
 from memlora.errors import MemloraError
 from memlora.health import capture as health
-from memlora.hooks import activity
 from memlora.project import Project, require_project
 from memlora.queue import jobs
 from memlora.retrieval.block import BYTES_PER_TOKEN, Block
-from memlora.store import history
+from memlora.store import activity, history
 from memlora.store.opening import reading
 from memlora.store.people import People
 from memlora.store.reading import SHORT_ID, as_json, find_memory, open_conflicts

@@ -13,12 +13,12 @@ from huey.signals import SIGNAL_INTERRUPTED
 
 from memlora import diagnostics
 from memlora.locks import is_locked
+from memlora.models.toolkit import Toolkit
 from memlora.queue import jobs, leases
 from memlora.queue.launch import PAUSE_LOCK
 from memlora.queue.storage import JobStorage, JsonSerializer
 from memlora.store.database import Store
 from memlora.tasks.job import GiveWay, Job
-from memlora.tasks.toolkit import Toolkit
 from memlora.workers.bodies import BODIES, run_body
 
 POLL_SECONDS = 0.05

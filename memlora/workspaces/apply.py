@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from memlora.errors import MemloraError
+from memlora.git import Git
 from memlora.workspaces import changesets, views
 from memlora.workspaces.git import commits, trees
-from memlora.workspaces.git.command import Git
 from memlora.workspaces.ledger import Ledger, Trusted, position
 from memlora.workspaces.rules import changes
 from memlora.workspaces.rules.chain import Event, Link, View

@@ -1,9 +1,9 @@
 """Starting the ledger, bringing the user's commits into it, and checking it."""
 
 from memlora.errors import MemloraError
+from memlora.git import Git
 from memlora.workspaces import mirrors
 from memlora.workspaces.git import commits
-from memlora.workspaces.git.command import Git
 from memlora.workspaces.ledger import Ledger, Trusted, position
 from memlora.workspaces.rules import chain
 from memlora.workspaces.rules.paths import listed

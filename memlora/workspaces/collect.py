@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 from memlora.errors import MemloraError
+from memlora.git import Git
 from memlora.workspaces import changesets, views
 from memlora.workspaces.git import trees
-from memlora.workspaces.git.command import Git
 from memlora.workspaces.ledger import Ledger
 from memlora.workspaces.repository import Repository, find_label
 from memlora.workspaces.rules import changes, contracts

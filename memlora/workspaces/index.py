@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlora.words import stem, words
+from memlora.git import Git
+from memlora.text.words import stem, words
 from memlora.workspaces.git import trees
-from memlora.workspaces.git.command import Git
 from memlora.workspaces.keyholder import perform
 from memlora.workspaces.repository import Repository
 from memlora.workspaces.rules.files import SUBMODULE, Edits, Files

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from memlora.errors import MemloraError
+from memlora.git import Git
 from memlora.workspaces import keys
 from memlora.workspaces.git import commits
-from memlora.workspaces.git.command import Git
 from memlora.workspaces.repository import Repository, find_label, repository_at
 from memlora.workspaces.rules.chain import TRUSTED_REF
 from memlora.workspaces.rules.seals import KEY_BYTES

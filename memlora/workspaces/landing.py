@@ -3,8 +3,8 @@
 import os
 
 from memlora.errors import MemloraError
+from memlora.git import Git
 from memlora.workspaces.git import commits
-from memlora.workspaces.git.command import Git
 from memlora.workspaces.keyholder import perform
 from memlora.workspaces.repository import Repository
 from memlora.workspaces.rules.paths import listed

@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from memlora.errors import MemloraError
+from memlora.git import Git
 from memlora.workspaces import keys
 from memlora.workspaces.git import commits
-from memlora.workspaces.git.command import Git
 from memlora.workspaces.ledger import Ledger
 from memlora.workspaces.repository import Repository
 from memlora.workspaces.rules.paths import STATE_FOLDER

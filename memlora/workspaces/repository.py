@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlora.errors import MemloraError
-from memlora.workspaces.git.command import Git
+from memlora.git import Git
 from memlora.workspaces.rules.paths import LABEL, STATE_FOLDER
 from memlora.workspaces.storage import exclusive, read_object
 

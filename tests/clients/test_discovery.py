@@ -4,8 +4,8 @@ import time
 
 import zstandard
 
+from memlora.clients.codex import Codex
 from memlora.clients.discovery import discover
-from memlora.clients.rollout_watch import newest_rollout_time
 from tests.clients.recordings import claude, encode, meta, write
 
 ROOT = "/srv/my app"
@@ -47,12 +47,12 @@ def test_the_clients_folders_may_be_elsewhere_and_old_files_are_left(tmp_path, m
 
 
 def test_the_newest_rollout_may_have_begun_yesterday(home):
-    assert newest_rollout_time() == 0
+    assert Codex().last_unreported() == 0
     for age, written in ((0, 1000), (1, 2000)):
         day = time.strftime("%Y/%m/%d", time.localtime(time.time() - age * 86_400))
         os.utime(write(home / ".codex/sessions" / day / "rollout-a.jsonl"), (written, written))
 
-    assert newest_rollout_time() == 2000
+    assert Codex().last_unreported() == 2000
 
 
 def test_an_accent_may_be_spelled_as_two_characters(home):

@@ -7,18 +7,14 @@ import tomllib
 
 import pytest
 
-from memlora.clients.install import changes
+from memlora.clients.claude.settings import SERVERS_FILE as CLAUDE_SERVERS
+from memlora.clients.claude.settings import SETTINGS_FILE as CLAUDE_SETTINGS
+from memlora.clients.codex.settings import AGENTS_FILE as AGENTS
+from memlora.clients.codex.settings import CONFIG_FILE as CODEX_CONFIG
+from memlora.clients.codex.settings import HOOKS_FILE as CODEX_HOOKS
+from memlora.clients.install import rewrites as changes
 from memlora.clients.install.launcher import Launcher, python_path
-from memlora.clients.install.plans import (
-    AGENTS,
-    CLAUDE_SERVERS,
-    CLAUDE_SETTINGS,
-    CODEX_CONFIG,
-    CODEX_HOOKS,
-    install_hooks,
-    plan_install,
-    plan_uninstall,
-)
+from memlora.clients.install.plans import install_hooks, plan_install, plan_uninstall
 from memlora.errors import MemloraError
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs modes and symlinks")

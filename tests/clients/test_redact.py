@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memlora.extraction.redact import redact
+from memlora.text.redact import redact
 
 
 def generated(length, seed=0, alphabet=string.ascii_letters + string.digits):

@@ -3,10 +3,10 @@ import shlex
 
 import pytest
 
-from memlora.clients.checks import check_clients
-from memlora.clients.install.json_settings import CODEX_HOOKS
+from memlora.clients import CLIENTS
+from memlora.clients.install.json_settings import HOOKS as CODEX_HOOKS
 from memlora.clients.install.launcher import python_path
-from memlora.clients.install.plans import TARGETS
+from memlora.clients.install.plans import targets
 
 RULE = "Never use floating point for invoice amounts."
 
@@ -18,13 +18,17 @@ def statuses(project, monkeypatch):
     return lambda: {check.name: check.status for check in check_clients(project.root)}
 
 
+def check_clients(root):
+    return [row for client in CLIENTS for row in client.diagnose(root)]
+
+
 def test_init_says_what_it_wrote_and_uninstall_keeps_only_the_memories(new_project):
     project = new_project(init=False)
     project.say([{"role": "user", "text": RULE}])
     report = project.run("init").stdout
     project.drain()
 
-    assert all(target.name in report for target in TARGETS)
+    assert all(target.name in report for target in targets())
     assert "trust" in report
     assert "wrote" not in project.run("init").stdout
     project.run("uninstall")

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from memlora.actions.setup import config_template
 from memlora.errors import MemloraError
 from memlora.settings import Settings, load_settings
-from memlora.tasks.setup import config_template
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from memlora import clock, kinds
+from memlora.actions import drafts, explicit
+from memlora.actions.drafts import Draft
+from memlora.actions.replay import replay
 from memlora.locations import memlora_home
+from memlora.models.toolkit import Toolkit
 from memlora.queue import jobs
 from memlora.store import events, reading
-from memlora.tasks import drafts, explicit
-from memlora.tasks.drafts import Draft
-from memlora.tasks.replay import replay
-from memlora.tasks.toolkit import Toolkit
 from memlora.workers.consumer import Consumer
 
 TEAMMATE = "teammate@example.com"

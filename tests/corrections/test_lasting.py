@@ -3,11 +3,11 @@
 import pytest
 
 from memlora import kinds
+from memlora.actions import explicit
+from memlora.actions.sessions import forget_session
+from memlora.actions.undo import undo
 from memlora.store import history
 from memlora.store.sessions import forgotten_sessions
-from memlora.tasks import explicit
-from memlora.tasks.sessions import forget_session
-from memlora.tasks.undo import undo
 from tests.corrections.desk import assistant, user
 
 CACHE = "We decided to use Redis for the cache."

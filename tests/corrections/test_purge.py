@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlora import diagnostics, kinds
+from memlora.actions import drafts, purge
+from memlora.actions.drafts import Draft
+from memlora.actions.purge import finish_purges, purge_memory, purge_session
+from memlora.actions.undo import undo
 from memlora.errors import MemloraError
-from memlora.hooks.notes import Notes
 from memlora.store import backups, events
 from memlora.store.database import Store
+from memlora.store.notes import Notes
 from memlora.store.tombstones import BLANK, Tombstones, tombstone
-from memlora.tasks import drafts, purge
-from memlora.tasks.drafts import Draft
-from memlora.tasks.purge import finish_purges, purge_memory, purge_session
-from memlora.tasks.undo import undo
 from tests.corrections.desk import TEAMMATE, Desk, assistant, files_holding, state, user
 
 SECRET = "Never mention the Quokkaville takeover in commits."

@@ -3,10 +3,10 @@
 import pytest
 
 from memlora import kinds
+from memlora.actions import explicit
+from memlora.actions.undo import undo
 from memlora.errors import MemloraError
 from memlora.store import events, history, reading
-from memlora.tasks import explicit
-from memlora.tasks.undo import undo
 from tests.corrections.desk import TEAMMATE, state
 
 OLD, NEW = "Deploy on Fridays.", "Deploy on Mondays."

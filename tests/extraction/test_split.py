@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from memlora.extraction.clauses import clauses
 from memlora.extraction.pasted import own_words
-from memlora.extraction.split import split
 from memlora.kinds import MAX_MEMORY_CHARS
+from memlora.text.split import split
 
 PIECES = [
     *"\n\r\t .,;:!?`*|#>()-。、\u2028\ufeff\ud800",

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memlora.hooks import notes
+from memlora.store import notes
 
 RULE = "Never use pickle in this project."
 TURN = [{"role": "user", "text": RULE}, {"role": "assistant", "text": "Understood."}]

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from memlora.extraction.features import Passage
-from memlora.extraction.split import split
 from memlora.models.blend import DELTA, MAX_ENCODED, BlendedClassifier
 from memlora.models.encoder import load_encoder
 from memlora.models.lexical import WEIGHTS, LexicalClassifier
+from memlora.text.split import split
 
 
 @pytest.fixture(scope="module")

@@ -6,10 +6,10 @@ import psutil
 import pytest
 
 from memlora import diagnostics
+from memlora.models.toolkit import Toolkit
 from memlora.queue import jobs, leases
 from memlora.tasks.capture import capture
 from memlora.tasks.job import Job
-from memlora.tasks.toolkit import Toolkit
 from tests.clients.recordings import claude, encode, tool_result
 
 

@@ -4,12 +4,12 @@ import pytest
 
 from benchmarks.harness import read_reply
 from memlora import kinds
+from memlora.actions import drafts
+from memlora.actions.drafts import Draft
 from memlora.hooks.dispatch import answer
 from memlora.project import CONFIG, PLAIN_ID, require_project
 from memlora.store import events
 from memlora.store.database import Store
-from memlora.tasks import drafts
-from memlora.tasks.drafts import Draft
 
 NOON = 1_780_056_000_000  # 2026-05-29 12:00 UTC
 

@@ -3,9 +3,9 @@
 import pytest
 
 from memlora import kinds
-from memlora.hooks import activity
-from memlora.hooks.notes import open_notes
-from memlora.tasks import explicit
+from memlora.actions import explicit
+from memlora.store import activity
+from memlora.store.notes import open_notes
 
 RULE = "Never use lodash."
 IMPORT = 'import _ from "lodash";'

@@ -1,11 +1,11 @@
 import pytest
 
 from memlora import kinds
+from memlora.actions import explicit
 from memlora.models.encoder import load_encoder
+from memlora.models.toolkit import Toolkit
 from memlora.retrieval.frame import CLOSING
-from memlora.tasks import explicit
 from memlora.tasks.enrich import enrich_all
-from memlora.tasks.toolkit import Toolkit
 
 TIMEOUT = "Checkout requests time out after 12 seconds."
 QUESTION = "What is the checkout timeout?"

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from memlora import kinds
 from memlora.analysis.bans import triggers, words_in
 from memlora.analysis.stance import stance_of, trigger_weights
+from memlora.guard.breaches import read
+from memlora.guard.changes import EDIT, Change
+from memlora.guard.matching import CERTAIN, CLEAR, Matcher
 from memlora.models.encoder import load_encoder
-from memlora.retrieval.guard.breaches import read
-from memlora.retrieval.guard.changes import EDIT, Change
-from memlora.retrieval.guard.matching import CERTAIN, CLEAR, Matcher
 from memlora.retrieval.memories import recall
 from memlora.retrieval.relevance import relevant
 from memlora.retrieval.vectors import neighbours_by

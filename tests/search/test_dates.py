@@ -4,7 +4,7 @@ import pytest
 
 from memlora import clock
 from memlora.errors import MemloraError
-from memlora.retrieval.history_dates import span_of, spans_named
+from memlora.retrieval.history.dates import span_of, spans_named
 
 THURSDAY = date(2026, 3, 5)
 

@@ -6,14 +6,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memlora import kinds
+from memlora.actions import drafts, explicit
+from memlora.actions.drafts import Draft
 from memlora.conversation import Message
 from memlora.errors import MemloraError
 from memlora.models.encoder import load_encoder
-from memlora.retrieval.history import MAX_QUERY_CHARS, Filters, History
+from memlora.models.toolkit import Toolkit
+from memlora.retrieval.history.search import MAX_QUERY_CHARS, Filters, History
 from memlora.store import events, evidence
-from memlora.tasks import drafts, explicit
-from memlora.tasks.drafts import Draft
-from memlora.tasks.toolkit import Toolkit
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@ import uuid
 import pytest
 
 from memlora import kinds
+from memlora.actions import drafts, explicit, linking
+from memlora.actions.drafts import Draft
 from memlora.models.judge import load_judge
+from memlora.models.toolkit import Toolkit
 from memlora.store import reading
-from memlora.tasks import drafts, explicit, linking
-from memlora.tasks.drafts import Draft
-from memlora.tasks.toolkit import Toolkit
 
 DAY = 86_400_000
 START = 1_700_000_000_000

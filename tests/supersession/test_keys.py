@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlora import kinds
-from memlora.extraction.facts import Claim
-from memlora.extraction.keys import decision_key
+from memlora.supersession.claims import Claim
+from memlora.supersession.keys import decision_key
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The fold, given verdicts outright."""
 
 from memlora import kinds
-from memlora.extraction.standing import ME, Standing, Statement
+from memlora.supersession.standing import ME, Standing, Statement
 
 
 def current_after(*heard):

@@ -7,9 +7,9 @@ import pytest
 from memlora import clock
 from memlora.hooks import after_tool, before_tool
 from memlora.hooks.call import Call
-from memlora.hooks.notes import open_notes
 from memlora.hooks.read_gate import HELD_FOR_MS
 from memlora.settings import Settings
+from memlora.store.notes import open_notes
 
 TEXT = "TIMEOUT = 30\nRETRIES = 3\n"
 

@@ -5,15 +5,15 @@ import subprocess
 import uuid
 
 from memlora import clock, kinds
+from memlora.actions import drafts, explicit, linking
+from memlora.actions.drafts import Draft
 from memlora.conversation import Message
+from memlora.models.toolkit import Toolkit
 from memlora.project import Project
 from memlora.store import events, evidence, reading
 from memlora.store.database import Store
 from memlora.sync.exchange import Exchange
 from memlora.sync.remote import LOGS, SEGMENT, Remote
-from memlora.tasks import drafts, explicit, linking
-from memlora.tasks.drafts import Draft
-from memlora.tasks.toolkit import Toolkit
 
 ME, TEAMMATE = "me@example.com", "teammate@example.com"
 HEADER = b'{"memlora_log": 1}\n'

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from memlora.actions.purge import purge_memory
+from memlora.actions.sessions import forget_session
 from memlora.errors import MemloraError
 from memlora.sync import archive, markdown
-from memlora.tasks.purge import purge_memory
-from memlora.tasks.sessions import forget_session
 from tests.sync.clones import TEAMMATE, git
 
 RULE = "Never use floating point for invoice amounts."

@@ -3,11 +3,11 @@ import random
 
 import pytest
 
+from memlora.actions import explicit
+from memlora.actions.purge import purge_memory
+from memlora.actions.sessions import forget_session
+from memlora.actions.undo import undo
 from memlora.errors import MemloraError
-from memlora.tasks import explicit
-from memlora.tasks.purge import purge_memory
-from memlora.tasks.sessions import forget_session
-from memlora.tasks.undo import undo
 from tests.sync.clones import ME, TEAMMATE
 
 STEPS = 45

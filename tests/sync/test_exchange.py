@@ -2,16 +2,16 @@ import sqlite3
 
 import pytest
 
+from memlora.actions import explicit
+from memlora.actions.purge import purge_memory, purge_session
+from memlora.actions.reset import reset
+from memlora.actions.sessions import forget_session
+from memlora.actions.undo import undo
 from memlora.errors import MemloraError
 from memlora.store import reading
 from memlora.store.database import Store
 from memlora.sync import merging
 from memlora.sync.remote import Remote
-from memlora.tasks import explicit
-from memlora.tasks.purge import purge_memory, purge_session
-from memlora.tasks.reset import reset
-from memlora.tasks.sessions import forget_session
-from memlora.tasks.undo import undo
 from tests.sync.clones import TEAMMATE, everything_on, git
 
 

@@ -9,17 +9,9 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import tomlkit
-from tomlkit.items import InlineTable
-
-from memlora.clients.install.json_settings import SERVER
 from memlora.clients.install.json_text import rewrite
 from memlora.clients.install.launcher import Launcher
-from memlora.clients.records import Record, mapping, sequence
-from memlora.locations import memlora_home
-
-# Codex gives a server none of these unless they are named.
-_PASSED_ON = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "MEMLORA_DISABLE", "MEMLORA_MODELS"]
+from memlora.clients.records import Record
 
 
 class Format(Protocol):
@@ -76,42 +68,6 @@ def _prune(before: Record, after: Record, keep: Collection[str], path: str) -> N
             _prune(before[key], after[key], keep, f"{path}{key}/")
         if after[key] in ({}, []) and f"{path}{key}/" not in keep:
             del after[key]
-
-
-class CodexConfig(Format):
-    def add(self, text: str, launcher: Launcher) -> str:
-        document = tomlkit.parse(text)
-        servers = _table(document, "mcp_servers", tomlkit.table(is_super_table=True))
-        # After `mcp_servers.x = ...`, a table with a header would swallow the keys that follow.
-        is_dotted = any(k and k.key == "mcp_servers" and k.is_dotted() for k, _ in document.body)
-        is_inline = is_dotted or isinstance(servers, InlineTable)
-        server = _table(servers, SERVER, tomlkit.inline_table() if is_inline else tomlkit.table())
-        program, *arguments = launcher.words
-        server["command"] = program
-        if launcher.is_shared:
-            server["args"] = [*arguments, "mcp-serve"]
-            mapping(server.get("env")).pop("MEMLORA_HOME", None)
-        else:
-            server["args"] = [*arguments, "mcp-serve", str(launcher.root)]
-            _table(server, "env", tomlkit.inline_table())["MEMLORA_HOME"] = memlora_home()
-        named = sequence(server.get("env_vars"))
-        wanted = [*_PASSED_ON, "MEMLORA_HOME"] if launcher.is_shared else _PASSED_ON
-        if lacking := [name for name in wanted if name not in named]:
-            server["env_vars"] = [*named, *lacking]
-        return tomlkit.dumps(document)
-
-    def remove(self, text: str, keep: Collection[str]) -> str:
-        document = tomlkit.parse(text)
-        _table(document, "mcp_servers", tomlkit.table(is_super_table=True)).pop(SERVER, None)
-        return tomlkit.dumps(document)
-
-
-def _table(parent: Any, key: str, empty: Any) -> Any:
-    if key not in parent:
-        parent[key] = empty
-    if not isinstance(parent[key], dict):
-        raise ValueError(f"{key} must be a table")
-    return parent[key]
 
 
 @dataclass(frozen=True)

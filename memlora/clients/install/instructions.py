@@ -1,6 +1,7 @@
 """What the model is told. It goes through MCP, which Codex runs even before it trusts the hooks."""
 
 from memlora.clients.install.formats import Section, WholeFile
+from memlora.clients.install.targets import Target
 
 _SKILL_MARK = "<!-- Written by `memlora init`. Delete this line to keep your own changes. -->"
 
@@ -39,3 +40,13 @@ If the server is missing, ask the user to run `memlora doctor`.
 """,
     mark=_SKILL_MARK,
 )
+
+
+SKILLS = {"ck-sync": SYNC_SKILL}
+
+
+def skills(folder: str, client: str) -> list[Target]:
+    return [
+        Target(f"{folder}/{name}/SKILL.md", f"{client}'s {name} skill", skill)
+        for name, skill in SKILLS.items()
+    ]

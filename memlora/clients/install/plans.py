@@ -6,52 +6,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from memlora.clients.install import json_settings as entries
-from memlora.clients.install.changes import Change, apply, plan_change
-from memlora.clients.install.formats import CodexConfig, Format, Json, WholeFile
-from memlora.clients.install.instructions import AGENTS_SECTION, SYNC_SKILL
+from memlora.clients import CLIENTS
+from memlora.clients.install.formats import WholeFile
 from memlora.clients.install.launcher import Launcher
 from memlora.clients.install.repository import find_repository, is_tracked, is_tracked_link_outward
+from memlora.clients.install.rewrites import Rewrite, apply, plan_rewrite
+from memlora.clients.install.targets import Target
 from memlora.clients.records import Record, mapping, parse, sequence
 
-CLAUDE_SETTINGS = ".claude/settings.local.json"
-CLAUDE_SERVERS = ".mcp.json"
-CODEX_HOOKS = ".codex/hooks.json"
-CODEX_CONFIG = ".codex/config.toml"
-AGENTS = "AGENTS.md"
 # Lists what was already there but empty, which `uninstall` could not tell from what `init` made.
 RECEIPT = ".memlora/installed.json"
-
-
-@dataclass(frozen=True, slots=True)
-class Target:
-    name: str
-    purpose: str
-    format: Format
-
-
-_CLAUDE_SETTINGS = Json(entries.add_claude_settings, entries.remove_claude_settings)
-_CLAUDE_SERVER = Json(entries.add_claude_server, entries.remove_claude_server)
-_CODEX_HOOKS = Json(entries.add_codex_hooks, entries.remove_hooks)
-_SETTINGS = (
-    Target(CLAUDE_SETTINGS, "Claude Code's hooks", _CLAUDE_SETTINGS),
-    Target(CLAUDE_SERVERS, "Claude Code's MCP server", _CLAUDE_SERVER),
-    Target(CODEX_HOOKS, "Codex's hooks", _CODEX_HOOKS),
-    Target(CODEX_CONFIG, "Codex's MCP server", CodexConfig()),
-)
-TARGETS = (
-    *_SETTINGS,
-    Target(AGENTS, "a section on using the memory", AGENTS_SECTION),
-    Target(".claude/skills/ck-sync/SKILL.md", "Claude Code's ck-sync skill", SYNC_SKILL),
-    Target(".agents/skills/ck-sync/SKILL.md", "Codex's ck-sync skill", SYNC_SKILL),
-)
 
 
 @dataclass
 class Plan:
     root: Path
-    changes: dict[Target, Change] = field(default_factory=dict)
-    bookkeeping: list[Change] = field(default_factory=list)
+    changes: dict[Target, Rewrite] = field(default_factory=dict)
+    bookkeeping: list[Rewrite] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def carry_out(self) -> None:
@@ -66,67 +37,73 @@ class Plan:
                 (self.root / folder).rmdir()
 
 
+def targets() -> list[Target]:
+    return [target for client in CLIENTS for target in client.targets()]
+
+
+def has_hooks(root: Path) -> bool:
+    files = (root / target.name for target in targets() if target.hooks)
+    return any(file.is_file() and b"memlora hook " in file.read_bytes() for file in files)
+
+
 def plan_install(root: Path) -> Plan:
     plan, excluded, kept = Plan(root), [], _read_receipt(root)
-    for target in TARGETS:
+    for target in targets():
         if is_tracked_link_outward(root, target.name):
             plan.notes.append(f"Skipped {target.name}: a tracked link leads out of the project.")
             continue
         launcher = Launcher(root, is_tracked(root / target.name))
-        change = plan_change(root / target.name, partial(target.format.add, launcher=launcher))
+        change = plan_rewrite(root / target.name, partial(target.format.add, launcher=launcher))
         if isinstance(target.format, WholeFile) and _is_anothers(target.format, change):
             plan.notes.append(f"Kept your own {target.name}.")
             continue
         plan.changes[target] = change
         if change.before is not None and (empty := target.format.empty_parts(change.old_text)):
             kept[target.name] = sorted({*sequence(kept.get(target.name)), *empty})
-        if launcher.is_shared and target in _SETTINGS:
+        if launcher.is_shared and target.launches:
             plan.notes.append(
                 f"Git tracks {target.name}, so it runs `memlora` from PATH, "
                 "and names nothing on this machine."
             )
-        elif not launcher.is_shared and target.name != AGENTS:
+        elif not launcher.is_shared and not target.is_for_git:
             excluded.append(target.name)
     if kept:
         receipt = json.dumps({"version": 1, "kept": kept})
-        plan.bookkeeping.append(plan_change(root / RECEIPT, lambda _: receipt))
+        plan.bookkeeping.append(plan_rewrite(root / RECEIPT, lambda _: receipt))
         excluded.append(RECEIPT)
     if repository := find_repository(root):
         add = partial(repository.exclusions(excluded).add, launcher=Launcher(root, False))
-        plan.bookkeeping.append(plan_change(repository.exclude_file, add))
+        plan.bookkeeping.append(plan_rewrite(repository.exclude_file, add))
     return plan
 
 
 def plan_uninstall(root: Path) -> Plan:
     plan, kept = Plan(root), _read_receipt(root)
-    for target in TARGETS:
+    for target in targets():
         if not is_tracked_link_outward(root, target.name):
             keep = sequence(kept.get(target.name))
             remove = partial(target.format.remove, keep=keep)
-            plan.changes[target] = plan_change(root / target.name, remove, keep_empty="" in keep)
-    plan.bookkeeping.append(plan_change(root / RECEIPT, lambda _: ""))
+            plan.changes[target] = plan_rewrite(root / target.name, remove, keep_empty="" in keep)
+    plan.bookkeeping.append(plan_rewrite(root / RECEIPT, lambda _: ""))
     if repository := find_repository(root):
         remove = partial(repository.exclusions([]).remove, keep=())
-        plan.bookkeeping.append(plan_change(repository.exclude_file, remove, keep_empty=True))
+        plan.bookkeeping.append(plan_rewrite(repository.exclude_file, remove, keep_empty=True))
     return plan
 
 
 def install_hooks(folder: Path) -> list[Path]:
     """Register only the hooks, in a folder outside git. Return the files they are in."""
     launcher = Launcher(folder, is_shared=False)
-    formats = {
-        CLAUDE_SETTINGS: Json(entries.add_claude_hooks, entries.remove_hooks),
-        CODEX_HOOKS: _CODEX_HOOKS,
-    }
     changes = [
-        plan_change(folder / name, partial(hooks.add, launcher=launcher))
-        for name, hooks in formats.items()
+        plan_rewrite(folder / target.name, partial(target.hooks.add, launcher=launcher))
+        for target in targets()
+        if target.hooks
     ]
     apply(changes)
     return [change.path for change in changes]
 
 
-def _is_anothers(ours: WholeFile, change: Change) -> bool:
+def _is_anothers(ours: WholeFile, change: Rewrite) -> bool:
     return bool(change.old_text.strip()) and ours.mark not in change.old_text
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memlora.errors import MemloraError
-from memlora.workspaces.git.command import Git, GitError
+from memlora.git import Git, GitError
 from memlora.workspaces.rules.chain import Commit
 
 _OUR_IDENTITY = {

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from memlora.errors import MemloraError
-from memlora.workspaces.git.command import Git
+from memlora.git import Git
 from memlora.workspaces.rules.files import Edits, Files, Version
 
 _RAW_DIFF = ("diff-tree", "-r", "-z", "--ignore-submodules=none")

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlora.retrieval.guard import changes as guard
-from memlora.retrieval.guard.breaches import broken_rules
+from memlora.guard import changes as guard
+from memlora.guard.breaches import broken_rules
 from memlora.store.reading import as_json
 from memlora.workspaces.changesets import PAYLOAD
 from memlora.workspaces.git import trees

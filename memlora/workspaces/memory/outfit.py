@@ -9,7 +9,7 @@ from memlora.project import CONFIG, PARENT_POINTER, Project
 
 def view_files(project: Project) -> dict[str, str]:
     """Return the hooks and the pointer for a new view; nothing once memlora is uninstalled."""
-    if not _has_hooks(project):
+    if not any(plans.has_hooks(Path(folder)) for folder in (project.root, project.main)):
         return {}
     with tempfile.TemporaryDirectory() as scratch:
         files = {
@@ -21,10 +21,4 @@ def view_files(project: Project) -> dict[str, str]:
 
 def installed_files() -> list[str]:
     """Return what `memlora init` wrote in a project, which git may not track."""
-    return [CONFIG, plans.RECEIPT, *(target.name for target in plans.TARGETS)]
-
-
-def _has_hooks(project: Project) -> bool:
-    names = (plans.CLAUDE_SETTINGS, plans.CODEX_HOOKS)
-    files = (Path(folder, name) for folder in (project.root, project.main) for name in names)
-    return any(file.is_file() and b"memlora hook " in file.read_bytes() for file in files)
+    return [CONFIG, plans.RECEIPT, *(target.name for target in plans.targets())]

@@ -1,0 +1,40 @@
+"""Empties a project's store."""
+
+import contextlib
+import shutil
+import sqlite3
+from pathlib import Path
+
+from memlora import clock
+from memlora.errors import MemloraError
+from memlora.project import Project
+from memlora.queue.pause import worker_paused
+from memlora.store import cursors
+from memlora.store.connection import connect, set_meta
+from memlora.store.database import Store
+
+
+def reset(project: Project) -> None:
+    """Delete all that was remembered. What had been read stays unread until `import` is asked."""
+    with worker_paused(project):
+        positions, roots = _what_was_read(project)
+        # Backups go first: an interrupted reset must not leave them to refill a new store.
+        for entry in sorted(Path(project.folder).iterdir(), key=Path.is_file):
+            if entry.is_file() and entry.suffix != ".lock":
+                entry.unlink(missing_ok=True)
+            elif entry.is_dir() and entry.name != "ignored":
+                shutil.rmtree(entry)
+        with Store(project) as store, store.transaction():
+            set_meta(store.db, "capture_from", clock.now())
+            cursors.put_cleared(store.db, positions)
+            for root in roots:
+                cursors.note_root(store.db, root)
+
+
+def _what_was_read(project: Project) -> tuple[list[sqlite3.Row], list[str]]:
+    """Return the cursors, and the folders where `import` looks after a move."""
+    try:
+        with contextlib.closing(connect(project.store_path)) as db:
+            return cursors.positions(db), cursors.roots(db)
+    except (sqlite3.DatabaseError, MemloraError):
+        return [], []  # Resetting is the last resort for a damaged store, so it must work on one.

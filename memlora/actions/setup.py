@@ -1,0 +1,83 @@
+"""Gives a project its identity, its settings file and its store."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from memlora import clock
+from memlora.clients.install.repository import first_commit, is_tracked
+from memlora.errors import MemloraError
+from memlora.files import write_atomically
+from memlora.locations import comparable_path
+from memlora.project import (
+    CONFIG,
+    GIT_ID,
+    PLAIN_ID,
+    Project,
+    find_project,
+    git_common_dir,
+    require_project,
+    slug,
+)
+from memlora.queue import jobs
+from memlora.queue.launch import ensure_worker
+from memlora.queue.pause import worker_paused
+from memlora.settings import Settings, load_settings
+from memlora.store.connection import get_meta, set_meta
+from memlora.store.cursors import note_root
+from memlora.store.database import Store
+
+
+def config_template() -> bytes:
+    lines = ["# memlora's settings, shown with their defaults. This file is safe to commit.", ""]
+    for name in Settings.__annotations__:
+        value = getattr(Settings, name)
+        lines.append(f'# {name} = "{value}"' if isinstance(value, str) else f"# {name} = {value}")
+    return "\n".join([*lines, ""]).replace("True", "true").encode()
+
+
+def set_up(root: str, import_past: bool) -> Project:
+    """Safe to repeat. Queues the code index and, if asked, the import of past sessions."""
+    root.encode()  # The store holds only UTF-8 paths, so refuse another before writing anything.
+    config = Path(root, CONFIG)
+    if config.exists():
+        load_settings(str(config))  # A broken file is refused before anything is written.
+    if find_project(root) is None:
+        common = git_common_dir(root)
+        id_file = os.path.join(common, GIT_ID) if common else os.path.join(root, PLAIN_ID)
+        write_atomically(id_file, f"{_new_identifier(root)}\n".encode())
+    if require_project(root).config is None:
+        write_atomically(config, config_template())
+    project = require_project(root)
+    with Store(project) as store, store.transaction():
+        note_root(store.db, project.root)
+        if import_past:
+            jobs.enqueue(store.db, jobs.SWEEP, jobs.ALL_SESSIONS)
+        elif not get_meta(store.db, "swept_at"):
+            set_meta(store.db, "capture_from", clock.now())
+        jobs.enqueue(store.db, jobs.INDEX, project.root, jobs.BULK)
+    ensure_worker(project)
+    return project
+
+
+def switch_off(root: str) -> None:
+    """Stop the worker and remove untouched settings. The id stays, and with it the memories."""
+    try:
+        project = find_project(root)
+    except MemloraError:  # Broken settings must not keep anyone from leaving.
+        return
+    if project is None:
+        return
+    with worker_paused(project):
+        config = Path(root, CONFIG)
+        if config.is_file() and config.read_bytes() == config_template() and not is_tracked(config):
+            config.unlink()
+            if not any(config.parent.iterdir()):
+                config.parent.rmdir()
+
+
+def _new_identifier(root: str) -> str:
+    """A fresh clone of one repository at one path gets the same name, and so its old memories."""
+    origin = first_commit(Path(root)) if git_common_dir(root) else b""
+    seed = os.fsencode(comparable_path(root)) + (origin or os.urandom(16))
+    return f"{slug(os.path.basename(root))}-{hashlib.sha256(seed).hexdigest()[:12]}".lstrip("-")

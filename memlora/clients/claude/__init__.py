@@ -1,0 +1,79 @@
+"""Claude Code."""
+
+import os
+
+from memlora.clients.interface import Client, field
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from pathlib import Path
+
+    from memlora.clients.install.targets import Target
+    from memlora.clients.interface import Reader
+    from memlora.clients.records import Record
+    from memlora.diagnosis import Diagnosis
+    from memlora.guard.changes import Change
+
+
+class Claude(Client):
+    name, title = "claude", "Claude Code"
+    folder_variables = ("CLAUDE_CONFIG_DIR",)
+    can_ask = True
+
+    def launch_folder(self) -> str:
+        return os.environ.get("CLAUDE_PROJECT_DIR", "")
+
+    def changes(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Change]":
+        from memlora.guard.changes import EDIT, Change, edited, written
+
+        path = os.path.join(folder, field(given, "file_path"))
+        if tool == "Write":
+            return [written(path, field(given, "content"))]
+        if tool in ("Edit", "MultiEdit"):
+            listed = given.get("edits")
+            edits = (
+                [e for e in listed if isinstance(e, dict)] if isinstance(listed, list) else [given]
+            )
+            return [edited(path, [(field(e, "old_string"), field(e, "new_string")) for e in edits])]
+        if tool == "NotebookEdit":
+            path = os.path.join(folder, field(given, "notebook_path"))
+            is_code = given.get("cell_type") != "markdown" and given.get("edit_mode") != "delete"
+            return [Change(EDIT, path, after=field(given, "new_source") if is_code else "")]
+        if tool in ("Bash", "PowerShell"):
+            from memlora.guard.shell import shell_changes
+
+            return shell_changes(field(given, "command"), folder)
+        return []
+
+    def reader(
+        self, session: str, state: "Record", record_at: "Callable[[int], Record]"
+    ) -> "Reader":
+        from memlora.clients.claude.reader import ClaudeReader
+
+        return ClaudeReader(session, state, record_at)
+
+    def transcript_files(self, roots: "Sequence[str]") -> "Iterable[Path]":
+        from memlora.clients.claude.files import transcript_files
+
+        return transcript_files(roots)
+
+    def identify(self, record: "Record", name: str) -> tuple[str, str | None, bool] | None:
+        from memlora.clients.claude.files import identify
+
+        return identify(record, name)
+
+    def calls(self, record: "Record") -> "Iterable[tuple[str, Record]]":
+        from memlora.clients.claude.reader import calls
+
+        return calls(record)
+
+    def targets(self) -> "Sequence[Target]":
+        from memlora.clients.claude.settings import TARGETS
+
+        return TARGETS
+
+    def diagnose(self, root: "Path") -> "list[Diagnosis]":
+        from memlora.clients.claude.settings import diagnose
+
+        return diagnose(root)

@@ -1,0 +1,98 @@
+"""Codex."""
+
+import os
+import time
+
+from memlora.clients.interface import Client, field
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from pathlib import Path
+
+    from memlora.clients.install.targets import Target
+    from memlora.clients.interface import Reader
+    from memlora.clients.records import Record
+    from memlora.diagnosis import Diagnosis
+    from memlora.guard.changes import Change
+
+_DAY_SECONDS = 86_400
+_RECENT_DAYS = 7
+_MAX_FILES = 256
+
+
+def codex_home() -> str:
+    return os.environ.get("CODEX_HOME") or os.path.join(os.path.expanduser("~"), ".codex")
+
+
+class Codex(Client):
+    name, title = "codex", "Codex"
+    folder_variables = ("CODEX_HOME",)
+
+    def sent(self, payload: "Mapping[str, object]") -> bool:
+        transcript = payload.get("transcript_path", "")  # null with `--ephemeral`
+        is_rollout = transcript is None or os.path.basename(str(transcript)).startswith("rollout-")
+        return is_rollout or "turn_id" in payload or payload.get("tool_name") == "apply_patch"
+
+    def changes(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Change]":
+        from memlora.guard.changes import patched
+        from memlora.guard.shell import shell_changes
+
+        if tool == "apply_patch":
+            return patched(field(given, "command"), folder)
+        return shell_changes(field(given, "command"), folder) if tool == "Bash" else []
+
+    def session_of_call(self, meta: "Mapping[str, object]") -> str:
+        return field(meta, "threadId")
+
+    def last_unreported(self) -> float:
+        """Hooks that are not trusted yet report nothing.
+
+        Only rollouts begun in the last week count: one resumed later is left to the sweep.
+        """
+        sessions, now = os.path.join(codex_home(), "sessions"), time.time()
+        newest, budget = 0.0, _MAX_FILES
+        # From tomorrow, since Codex may have named the folder in another time zone.
+        for age in range(-1, _RECENT_DAYS + 1):
+            day = time.strftime("%Y/%m/%d", time.localtime(now - age * _DAY_SECONDS))
+            folder = os.path.join(sessions, day)
+            try:
+                # Names begin with the time at which the session began.
+                for name in sorted(os.listdir(folder), reverse=True)[:budget]:
+                    budget -= 1
+                    newest = max(newest, os.stat(os.path.join(folder, name)).st_mtime)
+            except OSError:
+                continue
+        return newest
+
+    def reader(
+        self, session: str, state: "Record", record_at: "Callable[[int], Record]"
+    ) -> "Reader":
+        from memlora.clients.codex.reader import CodexReader
+
+        return CodexReader(session, state, record_at)
+
+    def transcript_files(self, roots: "Sequence[str]") -> "Iterable[Path]":
+        from memlora.clients.codex.files import transcript_files
+
+        return transcript_files()
+
+    def identify(self, record: "Record", name: str) -> tuple[str, str | None, bool] | None:
+        from memlora.clients.codex.files import identify
+
+        return identify(record, name)
+
+    def calls(self, record: "Record") -> "Iterable[tuple[str, Record]]":
+        from memlora.clients.codex.reader import calls
+
+        return calls(record)
+
+    def targets(self) -> "Sequence[Target]":
+        from memlora.clients.codex.settings import TARGETS
+
+        return TARGETS
+
+    def diagnose(self, root: "Path") -> "list[Diagnosis]":
+        from memlora.clients.codex.settings import diagnose
+
+        return diagnose(root)

@@ -1,0 +1,113 @@
+"""What memlora needs of a client. Hooks import this, so each client imports its parts late."""
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from pathlib import Path
+    from typing import Protocol
+
+    from memlora.clients.install.targets import Target
+    from memlora.clients.records import Record
+    from memlora.conversation import FileEdit, Message
+    from memlora.diagnosis import Diagnosis
+    from memlora.guard.changes import Change
+
+    class Reader(Protocol):
+        """`state` is a dataclass with a field `at`. It is stored with the cursor."""
+
+        @property
+        def state(self) -> object: ...
+
+        def wants(self, line: bytes) -> bool: ...
+
+        def items(self, record: Record, offset: int) -> Iterator[Message | FileEdit]: ...
+
+
+DENY, ASK = "deny", "ask"
+
+
+class Reply:
+    """`text` is for the model, or the reason for a `decision`. `notice` is for the user alone."""
+
+    def __init__(self, text: str, decision: str = "", notice: str = "") -> None:
+        self.text, self.decision, self.notice = text, decision, notice
+
+
+class Client:
+    """A client overrides what it has. To add one, list it in `memlora.clients.CLIENTS`."""
+
+    name = ""  # stored with its sessions, and the name of its program
+    title = ""
+    # The variables that name its folders.
+    folder_variables: tuple[str, ...] = ()
+    # Whether a hook can hand a call to the user.
+    can_ask = False
+
+    # Hooks
+
+    def sent(self, payload: "Mapping[str, object]") -> bool:
+        """Tell its payloads from other clients': all run the same commands."""
+        return False
+
+    def launch_folder(self) -> str:
+        """Return where the session began, if a payload's `cwd` can be elsewhere."""
+        return ""
+
+    def changes(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Change]":
+        """Return what a call of one of its tools would do."""
+        return []
+
+    def render(self, event: str, reply: Reply) -> str:
+        output = {"hookEventName": event}
+        if reply.decision:
+            output |= {"permissionDecision": reply.decision, "permissionDecisionReason": reply.text}
+        else:
+            output["additionalContext"] = reply.text
+        answer: dict[str, object] = {"hookSpecificOutput": output} if reply.text else {}
+        return json.dumps(answer | ({"systemMessage": reply.notice} if reply.notice else {}))
+
+    def session_of_call(self, meta: "Mapping[str, object]") -> str:
+        """Return the session that an MCP call names."""
+        return ""
+
+    # Transcripts
+
+    def last_unreported(self) -> float:
+        """Return when it last wrote a transcript that no hook may have reported, or 0."""
+        return 0
+
+    def transcript_files(self, roots: "Sequence[str]") -> "Iterable[Path]":
+        """Return the files that may hold sessions begun in or under these folders."""
+        return ()
+
+    def identify(self, record: "Record", name: str) -> tuple[str, str | None, bool] | None:
+        """If the record is its own: the transcript's id, its folder, and whether that is final."""
+        return None
+
+    def reader(
+        self, session: str, state: "Record", record_at: "Callable[[int], Record]"
+    ) -> "Reader":
+        raise NotImplementedError
+
+    def calls(self, record: "Record") -> "Iterable[tuple[str, Record]]":
+        """Return the tool calls in a record, named and shaped as in a hook's payload."""
+        return ()
+
+    # Settings
+
+    def targets(self) -> "Sequence[Target]":
+        """Return the files that `init` has a part in."""
+        return ()
+
+    def diagnose(self, root: "Path") -> "list[Diagnosis]":
+        return []
+
+
+def field(fields: "Mapping[str, object]", name: str) -> str:
+    """Return a field as text that can be stored; one of the wrong type reads as empty."""
+    value = fields.get(name)
+    if not isinstance(value, str):
+        return ""
+    return value.encode(errors="replace").decode().replace("\0", "")

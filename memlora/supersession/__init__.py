@@ -1,0 +1,1 @@
+"""What restates or replaces what, and so what is current. Pure functions."""

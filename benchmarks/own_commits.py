@@ -13,11 +13,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from memlora.guard.breaches import findings
+
 from benchmarks.harness import share
 from memlora import kinds
 from memlora.actions.explicit import remember
-from memlora.guard.breaches import findings
-from memlora.guard.changes import CREATE, DELETE, EDIT, Change
+from memlora.guard.effects import CREATE, DELETE, EDIT, Change
 from memlora.models.toolkit import Toolkit
 from memlora.project import Project
 from memlora.store.database import Store

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Role = Literal["user", "assistant"]
-Form = Literal["prose", "answer", "feedback", "plan", "script", "rewound"]
+Form = Literal["prose", "answer", "feedback", "plan", "script", "rewound", "tidy"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +14,8 @@ class Message:
     Besides plain `prose`, the user's words have three forms. An `answer` is a question from the
     assistant's dialog, a newline, and the user's choice. `feedback` comes with a refused call.
     A `plan` is the assistant's text, which the user approved. A `script` was sent by a program
-    in the user's name, and a `rewound` message was taken back.
+    in the user's name, and a `rewound` message was taken back. What either side says in a `tidy`
+    is about the memories themselves.
     """
 
     id: str  # the client's own where it has one; the same on every read, and in a fork
@@ -24,6 +25,7 @@ class Message:
     at: int  # milliseconds since the epoch
     form: Form = "prose"
     branch: str = ""  # git's, where the transcript names it
+    folder: str = ""  # where the session was at work, from the project's root
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,13 @@ USER = "user"
 EXPLICIT = "explicit"
 AUTHORITY_RANK = {ASSISTANT: 0, ACCEPTED: 1, USER: 2, EXPLICIT: 3}
 
+CANDIDATE = "candidate"  # also the status of a memory that has no more trust than this
+HEARD = "heard"
+CONFIRMED = "confirmed"
+TRUST_RANK = {CANDIDATE: 0, HEARD: 1, CONFIRMED: 2}
+
+PROJECT, PERSONAL, BRANCH = SCOPES = ("project", "personal", "branch")
+
 CURRENT = "current"
 REPLACED = "replaced"
 FORGOTTEN = "forgotten"
@@ -27,3 +34,7 @@ UNRELATED = "unrelated"
 MAX_MEMORY_CHARS = 400
 # Stands for the words of a purged statement.
 ERASED = "[erased]"
+
+
+def usual_trust(authority: str) -> str:
+    return CONFIRMED if authority == EXPLICIT else HEARD

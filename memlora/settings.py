@@ -20,6 +20,9 @@ class Settings:
     guard: str = "pause"
     read_gate: bool = True
     learn_from_scripts: bool = False
+    last_session: bool = True
+    upkeep: bool = True
+    tidy_reminder: bool = True
     block_tokens: int = 1500
     code_map_tokens: int = 300
     worker_idle_seconds: int = 30

@@ -6,7 +6,7 @@ training and the product cannot drift apart.
 
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -110,7 +110,7 @@ class Classifier(nn.Module):
     def fit(
         self,
         epochs: Sequence[Sequence[int]],
-        inputs: Sequence[Input],
+        inputs: Mapping[int, Input],
         loss: Loss,
         *,
         rate: float = 1e-3,
@@ -118,7 +118,7 @@ class Classifier(nn.Module):
         seed: int = 0,
     ) -> None:
         """Train on `inputs`; each of `epochs` lists the positions that one pass visits."""
-        tokens = [self.tokenize(text) for text in inputs]
+        tokens = {at: self.tokenize(text) for at, text in inputs.items()}
         shuffler = random.Random(seed)
         batches = [b for epoch in epochs for b in _batches(epoch, tokens, batch_size, shuffler)]
         self.descend(
@@ -162,7 +162,7 @@ def _pad(states: Tensor, real: Tensor) -> Tensor:
 
 
 def _batches(
-    positions: Sequence[int], tokens: Sequence[np.ndarray], size: int, shuffler: random.Random
+    positions: Sequence[int], tokens: Mapping[int, np.ndarray], size: int, shuffler: random.Random
 ) -> list[list[int]]:
     """Group inputs of about one length, to keep attention cheap."""
     ordered = sorted(positions, key=lambda at: tokens[at].shape[1] + 4 * shuffler.random())

@@ -14,7 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from memlora.models.encoder import DIMENSIONS
-from memlora.models.pair_encoder import MAX_TOKENS, is_readable, trimmed
+from memlora.models.pair_encoder import MAX_TOKENS, trimmed
+from memlora.text.rarity import is_readable
 from training.histories import RELATIONS, History
 from training.lora import Classifier
 from training.term_vectors import topic_loss

@@ -1,11 +1,11 @@
-"""Makes all that prompt recall and the guard learn: `python -m training.recall MODELS`."""
+"""Makes all that prompt recall learns: `python -m training.recall MODELS`."""
 
 import sys
 from pathlib import Path
 
 from memlora.errors import MemloraError
 from memlora.models.encoder import load_encoder
-from training import everyday_words, guard, relevance, word_map
+from training import everyday_words, relevance, word_map
 
 
 def train(data: Path | None, models: Path) -> None:
@@ -15,7 +15,6 @@ def train(data: Path | None, models: Path) -> None:
         raise MemloraError(f"{models} holds no encoder. Run `memlora install-heads`.")
     everyday_words.train(models)
     word_map.train(models, encoder)
-    guard.train()
     relevance.train(models, encoder)
 
 

@@ -1,34 +1,40 @@
 """Turns labelled conversations, real and written, into examples for the sentence classifiers."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 from typing import Literal
 from zlib import crc32
+
+import numpy as np
 
 from memlora import kinds
 from memlora.conversation import Message
 from memlora.extraction import proposals
 from memlora.extraction.clauses import Joint, joints
+from memlora.extraction.facts import HISTORY_MESSAGES
 from memlora.extraction.features import Passage
 from memlora.extraction.selection import prompt_of, read
+from memlora.models.lexical import ALONE, COLUMNS, LASTS, OFFER, PLAIN, STANDING, TYPES
 from memlora.text.split import Sentence, split
 from training.dialogues import Dialogue, load_dialogues
-from training.real import Excerpt, read_excerpts
+from training.lives import FOLDS, Life, Turn
+from training.lives import TYPES as LIFE_TYPES
 from training.sentence_frames import framed_dialogues
-from training.sentence_measure import Answers, overlaps
 
 Origin = Literal["real", "written", "framed"]
 
-FOLDS = 4
-EITHER, PROPOSAL, REPLY = "either", "proposal", "reply"
+PROPOSAL, REPLY = "proposal", "reply"
 _WRITTEN_KINDS = {
     **dict(zip("DHSX", kinds.TYPES, strict=True)),
     "P": PROPOSAL,
     "Y": REPLY,
     "R": REPLY,
 }
+# What a sentence counts for with the expert of the other register.
+AT_WORK_WEIGHTS = {"real": 1.0, "written": 0.02, "framed": 0.12}
+PLAIN_WEIGHTS = {"user": 0.25, "assistant": 0.04, "written": 1.0, "framed": 0.8}
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,9 @@ class Mark:
 
     start: int
     end: int
-    kind: str  # a type of memory, EITHER, PROPOSAL or REPLY
-    text: str
+    kind: str  # a type of memory, PROPOSAL or REPLY
+    standing: bool = True
+    alone: bool = True
 
     def covers(self, sentence: Sentence) -> bool:
         shared = min(self.end, sentence.end) - max(self.start, sentence.start)
@@ -48,14 +55,11 @@ class Mark:
 @dataclass(frozen=True)
 class Conversation:
     origin: Origin
-    fold: int  # all of a project's conversations share one
+    fold: int
     messages: list[Message]
     marks: list[list[Mark]]  # for each message
-    answers: Answers
-
-    @property
-    def real(self) -> bool:
-        return self.origin == "real"
+    read: list[list[tuple[int, int]]] | None = None  # for each message, if not all has labels
+    life: Life | None = None
 
 
 @dataclass(frozen=True)
@@ -63,19 +67,25 @@ class Example:
     conversation: Conversation
     passage: Passage
     at: int
-    kind: str | None  # that of its mark
+    mark: Mark | None
+    is_known: bool
     accepted: bool  # the next message is a user's consent
 
     @property
+    def origin(self) -> Origin:
+        return self.conversation.origin
+
+    @property
+    def text(self) -> str:
+        return self.passage.sentences[self.at].text
+
+    @property
     def is_fact(self) -> bool:
-        return self.kind in kinds.TYPES
+        return self.mark is not None and self.mark.kind in kinds.TYPES
 
 
-def load_conversations(data: Path) -> list[Conversation]:
-    excerpts = read_excerpts(data)
-    projects = [excerpt.project for excerpt in excerpts]
-    by_size = sorted(set(projects), key=lambda project: (-projects.count(project), project))
-    real = [_real(excerpt, by_size.index(excerpt.project) % FOLDS) for excerpt in excerpts]
+def load_conversations(lives: Sequence[Life]) -> list[Conversation]:
+    real = [_real(life, session) for life in lives for session in life.sessions]
     written = [each for dialogue in load_dialogues() for each in _written(dialogue, "written")]
     frames = framed_dialogues(_closings(real + written))
     return real + written + [each for dialogue in frames for each in _written(dialogue, "framed")]
@@ -84,85 +94,88 @@ def load_conversations(data: Path) -> list[Conversation]:
 def _closings(conversations: Sequence[Conversation]) -> list[str]:
     """Return the assistant's last sentence before each of the user's messages."""
     return [
-        closing
+        closing.replace("[[", "")
         for conversation in conversations
         for before, message in pairwise(conversation.messages)
         if message.role == "user" and (closing := prompt_of(message, [before]))
     ]
 
 
-def _real(excerpt: Excerpt, fold: int) -> Conversation:
-    labels = excerpt.labels
-    facts = [
-        (next(t for t in kinds.TYPES if t.startswith(fact["type"])), [fact["quote"], *fact["also"]])
-        for fact in labels["keep"]
-    ]
-    # What was reversed later was true when it was said, so it is not noise.
-    optional = labels["either"] + [pair["old"] for pair in labels["reversed"]]
+def _real(life: Life, turns: list[Turn]) -> Conversation:
     marks = [
         [
-            Mark(start, start + len(quote), kind, quote)
-            for kind, quotes in (*facts, (EITHER, optional))
-            for quote in quotes
-            if (start := message.text.find(quote)) >= 0
+            Mark(
+                span["start"],
+                span["end"],
+                LIFE_TYPES[fact["type"]],
+                fact["grade"] == "S",
+                span["alone"],
+            )
+            for span, fact in turn.spans
         ]
-        for message in excerpt.messages
+        for turn in turns
     ]
-    return Conversation("real", fold, excerpt.messages, marks, Answers(facts, optional))
+    messages, seen = [turn.message for turn in turns], [turn.read for turn in turns]
+    return Conversation("real", life.fold, messages, marks, seen, life)
 
 
 def _written(dialogue: Dialogue, origin: Origin) -> Iterator[Conversation]:
     fold = crc32(dialogue.project.encode()) % FOLDS
     for session in dialogue.sessions:
-        facts: dict[tuple[str, str], tuple[str, list[str]]] = {}
-        for label in (label for turn in session for label in turn.labels):
-            if (kind := _WRITTEN_KINDS[label.kind]) != REPLY:
-                fact = (kinds.DECISION if kind == PROPOSAL else kind, [])
-                facts.setdefault((label.topic, label.value), fact)[1].append(label.text)
         marks = [
             [
-                Mark(each.start, each.start + len(each.text), _WRITTEN_KINDS[each.kind], each.text)
+                Mark(each.start, each.start + len(each.text), _WRITTEN_KINDS[each.kind])
                 for each in turn.labels
             ]
             for turn in session
         ]
-        messages = [turn.message for turn in session]
-        yield Conversation(origin, fold, messages, marks, Answers(list(facts.values()), []))
+        yield Conversation(origin, fold, [turn.message for turn in session], marks)
 
 
 def examples(
     conversations: Sequence[Conversation], is_cut: Callable[[Joint], bool]
 ) -> Iterator[Example]:
     """Yield every unit that the classifiers would be shown, a message's units in a row."""
+    dice = random.Random(0)
     for conversation in conversations:
-        messages = conversation.messages
+        messages, is_framed = conversation.messages, conversation.origin == "framed"
         for number, (message, marks) in enumerate(zip(messages, conversation.marks, strict=True)):
-            if conversation.origin == "framed" and message.role == "assistant":
-                continue  # It is only there as a prompt, and has no labels.
-            passage = read(message, prompt_of(message, messages[:number]), is_cut)
+            seen = conversation.read[number] if conversation.read else [(0, len(message.text))]
+            if not seen or (is_framed and message.role == "assistant"):
+                continue
+            passage = read(message, messages[max(0, number - HISTORY_MESSAGES) : number], is_cut)
+            if is_framed and passage.prompt:  # It could be said in the midst of any work.
+                passage = replace(passage, wordiness=2 ** dice.randint(6, 12))
             accepted = passage.role == "assistant" and _is_accepted(conversation, number)
             for at, sentence in enumerate(passage.sentences):
-                kind = _kind(sentence, marks, conversation)
-                yield Example(conversation, passage, at, kind, accepted)
+                mark = next((mark for mark in marks if mark.covers(sentence)), None)
+                is_known = any(start < sentence.end and sentence.start < end for start, end in seen)
+                yield Example(conversation, passage, at, mark, is_known, accepted)
 
 
-def _kind(sentence: Sentence, marks: Sequence[Mark], conversation: Conversation) -> str | None:
-    covering = [mark for mark in marks if mark.covers(sentence)]
-    mark = min(covering, key=lambda mark: mark.kind not in kinds.TYPES, default=None)
-    if not conversation.real:
-        return mark and mark.kind
-    if mark:
-        # A quote may take in a "Got it." that says nothing by itself.
-        return mark.kind if overlaps(sentence.text, mark.text) else EITHER
-    # Labels list only some restatements of a fact.
-    return EITHER if conversation.answers.found_by(sentence.text) else None
+def targets(rows: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
+    """Return each example's label in each column of a score matrix, and what it counts for."""
+    labels, counts = np.zeros((2, len(rows), COLUMNS), np.float32)
+    for row, label, count in zip(rows, labels, counts, strict=True):
+        if not row.is_known:
+            continue
+        count[[LASTS, STANDING]] = AT_WORK_WEIGHTS[row.origin]
+        count[PLAIN] = PLAIN_WEIGHTS[row.passage.role if row.origin == "real" else row.origin]
+        # Only a message that the user agreed to shows which sentence the agreement was about.
+        count[OFFER] = row.accepted * count[PLAIN]
+        label[OFFER] = row.mark is not None and row.mark.kind != REPLY
+        if row.mark and row.is_fact:
+            label[[LASTS, PLAIN, TYPES.start + kinds.TYPES.index(row.mark.kind)]] = 1
+            label[STANDING], label[ALONE] = row.mark.standing, row.mark.alone
+            count[ALONE], count[TYPES] = AT_WORK_WEIGHTS[row.origin], 1
+    return labels, counts
 
 
 def _is_accepted(conversation: Conversation, number: int) -> bool:
     if any(mark.kind == PROPOSAL for mark in conversation.marks[number]):
         return True
     return any(
-        reply.role == "user" and proposals.agrees(proposals.reply_bits(split(reply.text)))
+        reply.role == "user" and proposals.agrees(proposals.reply_bits(split(reply.text[:500])))
         for reply in conversation.messages[number + 1 : number + 2]
     )
 

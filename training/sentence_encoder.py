@@ -7,93 +7,71 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from memlora import kinds
-from memlora.extraction.encoder_input import encoder_input, is_readable
-from memlora.models.lexical import KEEP, OFFER, TYPES
+from memlora.extraction.encoder_input import encoder_input
+from memlora.models.lexical import COLUMNS, TYPES
+from memlora.text.rarity import is_readable
 from training.lora import Classifier
-from training.sentence_data import EITHER, PROPOSAL, Example
+from training.sentence_data import Example, targets
 
 RANK = 16
 MAX_TOKENS = 64
-EPOCHS = 3
+EPOCHS = 2
 # The first round leaves this fold out, so that thresholds can be chosen on it.
-LEFT_OUT = 3
+LEFT_OUT = 0
 # How much of the rest the second round repeats, so as not to unlearn it.
-REHEARSAL = 0.3
+REHEARSAL = 0.25
 BATCH_SIZE = 24
-TYPE_LOSS = 0.25
-# Rules and dead ends are rare, and the costliest to mistake.
-TYPE_WEIGHTS = (1.0, 3.0, 3.0, 3.0)
-OPTIONAL_TARGET = 0.55
+NOISE_FOR_EACH_FACT = 2.5
+WRITTEN_SHARE = 0.4
+TYPE_LOSS = 0.15
 
 
 def untrained(models: Path) -> Classifier:
-    return Classifier(models, TYPES.stop, rank=RANK, max_tokens=MAX_TOKENS)
+    return Classifier(models, COLUMNS, rank=RANK, max_tokens=MAX_TOKENS)
+
+
+def chances(rows: Sequence[Example], lexical: np.ndarray) -> np.ndarray:
+    """Return how likely each is to be drawn: noise, by how much it looks like a fact."""
+    real = np.array([row.origin == "real" for row in rows])
+    facts = np.array([row.is_fact for row in rows])
+    known = np.array([row.is_known for row in rows])
+    hardness = np.exp(0.8 * lexical) * (real & known & ~facts)
+    noise = hardness * NOISE_FOR_EACH_FACT * (real & facts).sum() / hardness.sum()
+    return np.where(real, np.where(facts, 1, noise.clip(max=1)), WRITTEN_SHARE) * known
 
 
 def first_round(
-    model: Classifier, rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generator
+    model: Classifier, rows: Sequence[Example], drawn: np.ndarray, random: np.random.Generator
 ) -> None:
-    epochs = [
-        [at for at in _draw(rows, lexical, random) if not _is_saved_for_later(rows[at])]
-        for _ in range(EPOCHS)
-    ]
-    _fit(model, rows, epochs, rate=1e-3)
+    _fit(model, rows, [drawn * ~_left_out(rows)] * EPOCHS, random, rate=1.2e-3)
 
 
 def second_round(
-    model: Classifier, rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generator
+    model: Classifier, rows: Sequence[Example], drawn: np.ndarray, random: np.random.Generator
 ) -> None:
-    epoch = [
-        at
-        for at in _draw(rows, lexical, random)
-        if _is_saved_for_later(rows[at]) or random.random() < REHEARSAL
-    ]
-    _fit(model, rows, [epoch], rate=6e-4)
+    _fit(model, rows, [drawn * np.where(_left_out(rows), 1, REHEARSAL)], random, rate=6e-4)
 
 
-def _is_saved_for_later(row: Example) -> bool:
-    return row.conversation.fold == LEFT_OUT or row.conversation.origin == "framed"
-
-
-def _draw(rows: Sequence[Example], lexical: np.ndarray, random: np.random.Generator) -> list[int]:
-    """Return one epoch: the facts, and noise in proportion to how much it looks like a fact."""
-    chances = np.array([_chance(row, odds) for row, odds in zip(rows, lexical, strict=True)])
-    return np.flatnonzero(random.random(len(rows)) < chances).tolist()
-
-
-def _chance(row: Example, lexical: float) -> float:
-    if not is_readable(row.passage.sentences[row.at].text):
-        return 0.0
-    if row.conversation.origin == "framed":
-        return 0.5
-    if not row.conversation.real:
-        return 0.9 if row.kind in (PROPOSAL, kinds.DEAD_END) else 0.5
-    if row.is_fact:
-        return 1.0
-    boost = 2.0 if row.passage.role == "user" or row.accepted else 1.0
-    return 0.2 if row.kind == EITHER else boost * (0.02 + 0.75 / (1 + np.exp(-lexical - 0.7)))
+def _left_out(rows: Sequence[Example]) -> np.ndarray:
+    return np.array([row.conversation.fold == LEFT_OUT and row.origin == "real" for row in rows])
 
 
 def _fit(
-    model: Classifier, rows: Sequence[Example], epochs: Sequence[Sequence[int]], rate: float
+    model: Classifier,
+    rows: Sequence[Example],
+    passes: Sequence[np.ndarray],
+    random: np.random.Generator,
+    rate: float,
 ) -> None:
-    keep = torch.tensor([OPTIONAL_TARGET if r.kind == EITHER else float(r.is_fact) for r in rows])
-    offer = torch.tensor([float(row.is_fact or row.kind == PROPOSAL) for row in rows])
-    answered = torch.tensor([float(row.accepted and row.kind != EITHER) for row in rows])
-    types = torch.tensor([kinds.TYPES.index(row.kind) if row.is_fact else -1 for row in rows])
-    weights = torch.tensor(TYPE_WEIGHTS)
-    binary = functional.binary_cross_entropy_with_logits
+    labels, counts = map(torch.tensor, targets(rows))
+    counts[:, TYPES] *= TYPE_LOSS
+    readable = np.array([is_readable(row.text) for row in rows])
+    epochs = [
+        np.flatnonzero(random.random(len(rows)) < each * readable).tolist() for each in passes
+    ]
 
     def loss(logits: torch.Tensor, at: torch.Tensor) -> torch.Tensor:
-        typing = functional.cross_entropy(
-            logits[:, TYPES], types[at], weights, ignore_index=-1, reduction="none"
-        )
-        return (
-            binary(logits[:, KEEP], keep[at])
-            + binary(logits[:, OFFER], offer[at], answered[at])
-            + TYPE_LOSS * typing.mean()
-        )
+        return functional.binary_cross_entropy_with_logits(logits, labels[at], counts[at]) * COLUMNS
 
-    inputs = [encoder_input(row.passage, row.at) for row in rows]
+    inputs = {at: encoder_input(rows[at].passage, rows[at].at) for epoch in epochs for at in epoch}
     model.fit(epochs, inputs, loss, rate=rate, batch_size=BATCH_SIZE)

@@ -1,7 +1,7 @@
 """Trains the lexical tier: logistic regressions over hashed features."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,37 +10,44 @@ from sklearn.linear_model import LogisticRegression
 
 from memlora import kinds
 from memlora.extraction.features import BUCKETS, Bag, joint_bags, sentence_bags
-from memlora.models.lexical import LexicalClassifier, Table
-from training.sentence_data import (
-    EITHER,
-    PROPOSAL,
-    Conversation,
-    Example,
-    examples,
-    labelled_joints,
-)
+from memlora.models.lexical import COLUMNS, TYPES, LexicalClassifier, Table
+from training.sentence_data import Conversation, Example, labelled_joints, targets
 
 ROLES = ("user", "assistant")
 CUT_THRESHOLD = 0.3
 # The inverse strength of each regression's regularisation.
-WORKING_SLACK, PLAIN_SLACK, TYPE_SLACK, GATE_SLACK, JOINT_SLACK = 0.6, 3.0, 3.0, 1.0, 3.0
-OFFER_SLACK = 3.0
-# What an example counts for, beside one that is noise.
-REAL_FACT_WEIGHT, OPTIONAL_WEIGHT = 2.0, 0.5
-# What a sentence counts for with the expert of the other register.
-WRITTEN_WEIGHTS = {"user": 0.4, "assistant": 0.2}
-REAL_WEIGHTS = {"user": 0.2, "assistant": 0.05}
-FRAMED_WEIGHT = 0.8
+SLACKS = (1.0, 1.0, 1.0, 3.0, 3.0, *[3.0] * len(kinds.TYPES))
+GATE_SLACK, JOINT_SLACK = 1.0, 3.0
 RARITY_POWER = 0.8
 
 Regression = tuple[np.ndarray, float]  # weights and bias
 
 
-def train(conversations: Sequence[Conversation]) -> LexicalClassifier:
-    classifier = LexicalClassifier({"joint": _joint_table(conversations)})
-    rows = list(examples(conversations, classifier.is_cut))
-    classifier.tables |= _role_tables(rows, _design(rows))
-    return classifier
+class Trainer:
+    """Works the features out once, for a classifier of all projects and one without each fold."""
+
+    def __init__(self, joint: Table, rows: Sequence[Example]) -> None:
+        self._joint, self._design = joint, _design(rows)
+        self._folds = np.array([row.conversation.fold for row in rows])
+        self._origins = np.array([row.origin for row in rows])
+        self._labels, self._counts = targets(rows)
+        self._counts[:, TYPES] *= _rarity(rows)[:, None]
+
+    def fit(self, without: int | None = None) -> LexicalClassifier:
+        used = self._folds != without
+        heads = [
+            _fit(self._design, self._labels[:, at], self._counts[:, at] * used, SLACKS[at])
+            for at in range(COLUMNS)
+        ]
+        written, framed = self._origins == "written", self._origins == "framed"
+        gate_counts = np.where(written, 2.0, 1.0) * ~framed * used
+        heads.append(_fit(self._design, written, gate_counts, GATE_SLACK))
+        shared, *own = np.stack([weights for weights, _ in heads], axis=1).reshape(3, BUCKETS, -1)
+        biases = np.array([bias for _, bias in heads])
+        tables = {
+            role: _quantized(shared + each, biases) for role, each in zip(ROLES, own, strict=True)
+        }
+        return LexicalClassifier(tables | {"joint": self._joint})
 
 
 def save(classifier: LexicalClassifier, path: Path) -> None:
@@ -50,7 +57,7 @@ def save(classifier: LexicalClassifier, path: Path) -> None:
     np.savez_compressed(path, **arrays)
 
 
-def _joint_table(conversations: Sequence[Conversation]) -> Table:
+def joint_table(conversations: Sequence[Conversation]) -> Table:
     found, cuts = zip(*labelled_joints(conversations), strict=True)
     weights, bias = _fit(
         _matrix(list(map(joint_bags, found))), np.array(cuts), np.ones(len(cuts)), JOINT_SLACK
@@ -65,44 +72,12 @@ def _design(rows: Sequence[Example]) -> sparse.csr_array:
     return sparse.hstack([shared, *(sparse.diags_array(m) @ shared for m in masks)], format="csr")
 
 
-def _role_tables(rows: Sequence[Example], design: sparse.csr_array) -> dict[str, Table]:
-    written = np.array([not row.conversation.real for row in rows])
-    working = np.where(written, [WRITTEN_WEIGHTS[row.passage.role] for row in rows], 1.0)
-    plain = np.where(written, 1.0, [REAL_WEIGHTS[row.passage.role] for row in rows])
-    # A framed sentence could be said in either register.
-    framed = np.array([row.conversation.origin == "framed" for row in rows])
-    working[framed] = plain[framed] = FRAMED_WEIGHT
-    heads = [
-        *_expert(rows, design, working, WORKING_SLACK),
-        *_expert(rows, design, plain, PLAIN_SLACK),
-        _fit(design, written, np.where(written, 2.0, 1.0) * ~framed, GATE_SLACK),
-    ]
-    shared, *own = np.stack([weights for weights, _ in heads], axis=1).reshape(3, BUCKETS, -1)
-    biases = np.array([bias for _, bias in heads])
-    return {role: _quantized(shared + each, biases) for role, each in zip(ROLES, own, strict=True)}
-
-
-def _expert(
-    rows: Sequence[Example], design: sparse.csr_array, counts: np.ndarray, slack: float
-) -> Iterator[Regression]:
-    """Yield a regression for each column of a score matrix."""
-    labels = np.array([row.kind or "" for row in rows])
-    facts, optional = np.isin(labels, kinds.TYPES), labels == EITHER
-    real = np.array([row.conversation.real for row in rows])
-    worth = np.select([optional, facts & real], [OPTIONAL_WEIGHT, REAL_FACT_WEIGHT], 1.0)
-    yield _fit(design, facts | optional, counts * worth, slack)
-
-    # Only a message that the user agreed to shows which sentence the agreement was about.
-    answered = np.array([row.accepted for row in rows]) & ~optional
-    offers = facts | (labels == PROPOSAL)
-    yield _fit(design, offers, counts * answered, OFFER_SLACK)
-
-    # Rules and dead ends are rare, and the costliest to mistake.
-    groups = [(row.conversation.origin, row.passage.role, row.kind) for row in rows]
+def _rarity(rows: Sequence[Example]) -> np.ndarray:
+    """Rules and dead ends are rare, and the costliest to mistake."""
+    groups = [(row.origin, row.passage.role, row.mark and row.mark.kind) for row in rows]
     sizes = Counter(groups)
     rarity = np.array([sizes[*group[:2], kinds.DECISION] / sizes[group] for group in groups])
-    for kind in kinds.TYPES:
-        yield _fit(design, labels == kind, counts * facts * rarity**RARITY_POWER, TYPE_SLACK)
+    return rarity**RARITY_POWER
 
 
 def _matrix(rows: Sequence[Sequence[Bag]]) -> sparse.csr_array:

@@ -1,55 +1,52 @@
-"""Rebuilds both sentence classifiers, and prints their scores on projects left out of training."""
+"""Rebuilds the sentence classifiers, and prints their scores on projects left out of training."""
 
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from memlora.extraction.rating import Classifier
-from memlora.extraction.selection import Selector
-from memlora.models.blend import DELTA, BlendedClassifier
+from memlora.models import blend
 from memlora.models.encoder import Encoder
-from memlora.models.lexical import KEEP, WEIGHTS, LexicalClassifier
-from training import sentence_encoder, sentence_lexical
-from training.sentence_data import FOLDS, Conversation, Example, examples, load_conversations
-from training.sentence_measure import Tally, extracted
+from memlora.models.lexical import WEIGHTS, LexicalClassifier, promise
+from training import sentence_encoder, sentence_lexical, sentence_multilingual
+from training.lives import FOLDS, Life, load_lives
+from training.sentence_data import Example, examples, load_conversations
+from training.validation import validate
 
 
 def train(data: Path, models: Path) -> None:
-    conversations = load_conversations(data)
-    lexical = sentence_lexical.train(conversations)
-    sentence_lexical.save(lexical, WEIGHTS)
-    without = {
-        fold: sentence_lexical.train([each for each in conversations if each.fold != fold])
-        for fold in range(FOLDS)
-    }
-    print("Lexical sentence classifier:", validate(without, conversations))
+    lives = load_lives(data)
+    rows, trainer = prepared(lives)
+    sentence_lexical.save(trainer.fit(), WEIGHTS)
+    without = {fold: trainer.fit(without=fold) for fold in range(FOLDS)}
+    print("Lexical:", validate(without, lives), flush=True)
 
-    rows = list(examples(conversations, lexical.is_cut))
-    odds, chance = unseen_odds(without, rows), np.random.default_rng(0)
-    model = sentence_encoder.untrained(models)
-    sentence_encoder.first_round(model, rows, odds, chance)
-    model.export(DELTA)
+    drawn = sentence_encoder.chances(rows, unseen_odds(without, rows))
+    model, dice = sentence_encoder.untrained(models), np.random.default_rng(0)
+    sentence_encoder.first_round(model, rows, drawn, dice)
     fold = sentence_encoder.LEFT_OUT
-    blend = BlendedClassifier(without[fold], Encoder(models, dict(np.load(DELTA))))
-    print("With the encoder:", validate({fold: blend}, conversations))
-    sentence_encoder.second_round(model, rows, odds, chance)
-    model.export(DELTA)
+    first = Path(tempfile.gettempdir(), "first_round.npz")
+    model.export(first)
+    blended = blend.BlendedClassifier(
+        without[fold], blend.english(Encoder(models, dict(np.load(first))))
+    )
+    print(f"With the encoder, in {first}:", validate({fold: blended}, lives), flush=True)
+    sentence_encoder.second_round(model, rows, drawn, dice)
+    model.export(blend.DELTA)
+
+    sentence_multilingual.train(models, rows, drawn, without, lives)
+
+
+def prepared(lives: Sequence[Life]) -> tuple[list[Example], sentence_lexical.Trainer]:
+    conversations = load_conversations(lives)
+    joint = sentence_lexical.joint_table(conversations)
+    rows = list(examples(conversations, LexicalClassifier({"joint": joint}).is_cut))
+    return rows, sentence_lexical.Trainer(joint, rows)
 
 
 def unseen_odds(without: Mapping[int, LexicalClassifier], rows: Sequence[Example]) -> np.ndarray:
     """Score each sentence with the lexical model that was not trained on its project."""
     firsts = [row for row in rows if row.at == 0]
     scores = [without[row.conversation.fold].scores(row.passage)[0] for row in firsts]
-    return np.concatenate(scores)[:, KEEP]
-
-
-def validate(
-    without: Mapping[int, Classifier], conversations: Sequence[Conversation]
-) -> dict[str, float]:
-    tally = Tally()
-    for conversation in conversations:
-        if conversation.real and conversation.fold in without:
-            selector = Selector(without[conversation.fold])
-            tally.add(list(extracted(selector, conversation.messages)), conversation.answers)
-    return tally.figures()
+    return promise(np.concatenate(scores))

@@ -1,22 +1,32 @@
 """What people tell memlora outright."""
 
+import contextlib
+import re
 import sqlite3
 import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from memlora import clock, kinds
 from memlora.actions import drafts, linking
 from memlora.actions.drafts import Draft
+from memlora.branches import current_branch
 from memlora.errors import MemloraError
 from memlora.models.toolkit import Toolkit
-from memlora.store import events, reading
+from memlora.store import events, reading, statements
 from memlora.store.database import Store
+from memlora.store.events import PART_OF
+from memlora.store.personal import is_personal
 from memlora.store.view_links import note_view
 from memlora.text.redact import REDACTED, redact
 
-# In the data of an event that is made, and undone, together with the event that it names.
-PART_OF = "part_of"
 # Before white space and secrets are taken out.
 MAX_TYPED_CHARS = 10 * kinds.MAX_MEMORY_CHARS
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+Held = tuple[Store, sqlite3.Row]  # a memory, after the store that it is in
+Traits = Mapping[str, Any]  # fields of a draft, as `entries.checked_traits` returns them
 
 
 def clean(text: str) -> str:
@@ -24,7 +34,9 @@ def clean(text: str) -> str:
     if "\0" in text:
         raise MemloraError("The text holds NUL bytes, as UTF-16 does. Give it as UTF-8.")
     if len(text) <= MAX_TYPED_CHARS:
-        text = " ".join(redact(text).split())
+        text = " ".join(
+            redact(_COLOUR_CODE.sub("", text.encode(errors="replace").decode())).split()
+        )
     if len(text) > kinds.MAX_MEMORY_CHARS:
         raise MemloraError(
             f"A memory holds at most {kinds.MAX_MEMORY_CHARS} characters, and "
@@ -38,13 +50,17 @@ def clean(text: str) -> str:
 
 
 def remember(
-    store: Store, toolkit: Toolkit, text: str, kind: str | None = None, client: str = "cli"
+    store: Store,
+    toolkit: Toolkit,
+    text: str,
+    kind: str | None = None,
+    client: str = "cli",
+    traits: Traits | None = None,
 ) -> str:
     """Store a statement now, and return the id of its memory."""
-    from memlora.models.extractor import guess_type
-
-    text = clean(text)
-    return _state(store, toolkit, _draft(store, text, kind or guess_type(text), client))
+    draft = new_draft(store, clean(text), {"type": kind} | dict(traits or {}), client)
+    linking.link(store.db, toolkit, [draft])
+    return _state(store, draft)
 
 
 def correct(
@@ -54,31 +70,134 @@ def correct(
     text: str | None,
     kind: str | None = None,
     client: str = "cli",
+    traits: Traits | None = None,
 ) -> str:
-    """Give a memory new words or a new type, which makes it current; return its id."""
+    """Give a memory new words, a new type or new traits, which confirms it; return its id."""
     memory = reading.find_memory(store.db, reference)
-    if text is None and memory["text"] == kinds.ERASED:
-        raise MemloraError(f"{reference} was purged, so it has no words. Give it new ones.")
-    draft = _draft(store, clean(memory["text"] if text is None else text), memory["type"], client)
-    draft.type = kind or draft.type
-    draft.corrects = memory["wording"]
-    draft.said_at = max(draft.said_at, after(store, memory["id"]))
-    # These hold the memory together if the session of its wording is forgotten later.
-    draft.links += [(draft.id, other, kinds.RESTATES) for other in _other_anchors(store, memory)]
-    # Counts only where a teammate's correction is not obeyed: the pair then goes to review.
-    draft.links.append((draft.id, memory["wording"], kinds.CONFLICTS))
-    return _state(store, toolkit, draft)
+    draft = correction(
+        store, memory, text, ({"type": kind} if kind else {}) | dict(traits or {}), client
+    )
+    if draft.text != memory["text"]:  # Only new words can bear on another memory.
+        given, draft.links = draft.links, []
+        linking.link(store.db, toolkit, [draft])
+        draft.links = [link for link in draft.links if link[1] != draft.corrects] + given
+    return _state(store, draft)
 
 
-def forget(store: Store, reference: str) -> str:
-    """Retire a memory, and return its id."""
-    with store.transaction():
-        memory = reading.find_memory(store.db, reference)
+def amend(
+    stores: Sequence[Store], references: Sequence[str], traits: Traits, client: str = "cli"
+) -> list[sqlite3.Row]:
+    """Confirm memories as they are worded: all or none, and as one change."""
+    with transactions(stores):
+        found, batch = held(stores, references), Batch()
+        for store, memory in found:
+            batch.state(store, correction(store, memory, None, traits, client))
+    return [reading.find_memory(store.db, memory["id"]) for store, memory in found]
+
+
+def forget(stores: Sequence[Store], *references: str) -> list[sqlite3.Row]:
+    """Retire memories: all or none, and as one change."""
+    with transactions(stores):
+        found, batch = held(stores, references), Batch()
+        for store, memory in found:
+            batch.forget(store, memory)
+    return [memory for _, memory in found]
+
+
+def held(stores: Sequence[Store], references: Iterable[str]) -> list[Held]:
+    """Look each id up in the project's store, and then in the personal one."""
+
+    def find(reference: str) -> Held:
+        for store in stores[:-1]:
+            with contextlib.suppress(reading.UnknownIdError):
+                return store, reading.find_memory(store.db, reference)
+        return stores[-1], reading.find_memory(stores[-1].db, reference)
+
+    return list({pair[1]["id"]: pair for pair in map(find, references)}.values())
+
+
+@contextlib.contextmanager
+def transactions(stores: Sequence[Store]) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for store in stores:
+            stack.enter_context(store.transaction())
+        yield
+
+
+class Batch:
+    """Events that one `undo` takes back together. The first stands for them all."""
+
+    def __init__(self, **about: str) -> None:
+        self._data = about
+
+    def state(self, store: Store, draft: Draft) -> None:
+        self._follow(drafts.record(store, draft, **self._data))
+        note_view(store.db, store.project, draft.id)
+
+    def forget(self, store: Store, memory: sqlite3.Row) -> None:
         at = after(store, memory["id"])
-        first = store.record(events.FORGOT, memory["wording"], at=at)
-        for other in _other_anchors(store, memory):
-            store.record(events.FORGOT, other, {PART_OF: first.id}, at=at)
-    return str(memory["id"])
+        for anchor in anchors(store, memory):
+            self._follow(store.record(events.FORGOT, anchor, self._data, at=at))
+
+    def replace(self, store: Store, memory: sqlite3.Row, by: Draft) -> None:
+        data = self._data | {"other": memory["wording"]}
+        self._follow(store.record(events.CHOSE, by.id, data, at=by.said_at + 1))
+
+    def _follow(self, event: events.Event) -> None:
+        self._data = {PART_OF: self._data.get(PART_OF, event.id)}
+
+
+def new_draft(store: Store, text: str, traits: Traits, client: str, not_before: int = 0) -> Draft:
+    if not (kind := traits.get("type")):
+        from memlora.models.extractor import guess_type
+
+        kind = guess_type(text)
+    # Lines that are remembered within one millisecond must still keep their order.
+    at = max(clock.now(), statements.latest_given_at(store.db) + 1, not_before)
+    draft = Draft(events.statement_id(uuid.uuid4().hex, ""), kind, text, kinds.EXPLICIT, at, client)
+    draft = replace(draft, **{**traits, "type": kind})
+    if is_personal(store.project):
+        draft.scope = kinds.PERSONAL
+    if draft.scope != kinds.BRANCH:
+        draft.branch = ""
+    elif not draft.branch:
+        draft.branch = current_branch(store.project.root)
+        if not draft.branch:
+            raise MemloraError("The scope is a branch, but none is checked out here.")
+    return draft
+
+
+def correction(
+    store: Store, memory: sqlite3.Row, text: str | None, traits: Traits, client: str
+) -> Draft:
+    """Return a draft that keeps whatever it is not given."""
+    if text is None and memory["text"] == kinds.ERASED:
+        raise MemloraError(f"{memory['id'][:6]} was purged, so it has no words. Give it new ones.")
+    (row,) = statements.among(store.db, [memory["wording"]])
+    old, text = Draft.from_row(row), memory["text"] if text is None else clean(text)
+    is_rule_file = bool(old.file) and old.trust == kinds.CONFIRMED
+    if is_rule_file and text != old.text:
+        raise MemloraError(f"That rule is line {old.line} of {old.file}. Change its words there.")
+    kept = ["type", "paths", "topics", "checks"]
+    kept += ["scope", "branch"] if old.trust != kinds.CANDIDATE else []
+    kept += ["standing"] if old.trust == kinds.CONFIRMED else []
+    kept += ["file", "line", "loaded_by"] if is_rule_file else []
+    traits = {name: getattr(old, name) for name in kept} | dict(traits)
+    draft = new_draft(store, text, traits, client, not_before=after(store, memory["id"]))
+    draft.corrects = old.id
+    draft.links = [(draft.id, other, kinds.RESTATES) for other in anchors(store, memory)]
+    if text != old.text:
+        # Counts only where a teammate's correction is not obeyed: the pair then goes to review.
+        draft.links[0] = (draft.id, old.id, kinds.CONFLICTS)
+    return draft
+
+
+def anchors(store: Store, memory: sqlite3.Row) -> list[str]:
+    """Return its wording, and statements that hold it together if that one's session is
+    forgotten.
+    """
+    others = statements.one_of_each_session(store.db, memory["id"])
+    return list(dict.fromkeys([memory["wording"], memory["voice"], *others]))
 
 
 def choose(store: Store, kept: str, dropped: str) -> None:
@@ -92,7 +211,7 @@ def keep_both(store: Store, one: str, other: str) -> None:
 
 
 def uphold(store: Store, reference: str) -> None:
-    """Settle a dispute: the memory stays, though a teammate forgot it."""
+    """Settle a dispute: the memory stays, though a teammate forgot it or an agent flagged it."""
     with store.transaction():
         memory = reading.find_memory(store.db, reference)
         store.record(events.KEPT_BOTH, memory["wording"], at=after(store, memory["id"]))
@@ -115,25 +234,7 @@ def _settle(store: Store, kind: str, one: str, other: str) -> None:
         store.record(kind, first["wording"], {"other": second["wording"]}, at=at)
 
 
-def _other_anchors(store: Store, memory: sqlite3.Row) -> list[str]:
-    """Return a statement from each other session, since a session can be forgotten whole."""
-    query = "SELECT min(id) FROM statements WHERE memory = ? AND session != ? GROUP BY session"
-    return [row[0] for row in store.db.execute(query, (memory["id"], memory["session"]))]
-
-
-def _draft(store: Store, text: str, kind: str, client: str) -> Draft:
-    # Lines that are remembered within one millisecond must still keep their order.
-    query = "SELECT said_at FROM statements WHERE source = '' ORDER BY seq DESC LIMIT 1"
-    latest = max((row[0] for row in store.db.execute(query)), default=0)
-    statement = events.statement_id(uuid.uuid4().hex, "")
-    return Draft(statement, kind, text, kinds.EXPLICIT, max(clock.now(), latest + 1), client)
-
-
-def _state(store: Store, toolkit: Toolkit, draft: Draft) -> str:
-    given = list(draft.links)
-    linking.link(store.db, toolkit, [draft])
-    draft.links = [link for link in draft.links if link[1] != draft.corrects] + given
+def _state(store: Store, draft: Draft) -> str:
     with store.transaction():
-        drafts.record(store, draft)
-        note_view(store.db, store.project, draft.id)
+        Batch().state(store, draft)
     return str(reading.find_memory(store.db, draft.id)["id"])

@@ -7,6 +7,7 @@ from memlora import kinds
 from memlora.actions.drafts import Draft, draft_of
 from memlora.conversation import Message
 from memlora.models.toolkit import Toolkit
+from memlora.store import statements
 from memlora.store.tombstones import BLANK
 
 
@@ -24,5 +25,11 @@ def drafts_in(
 
 def is_news(db: sqlite3.Connection, draft: Draft) -> bool:
     """Words that are stored already count again only when someone weightier accepts them."""
-    known = db.execute("SELECT authority FROM statements WHERE id = ?", (draft.id,)).fetchone()
-    return not known or kinds.AUTHORITY_RANK[draft.authority] > kinds.AUTHORITY_RANK[known[0]]
+    known = statements.find(db, draft.id)
+    return not known or weight(draft.trust, draft.authority) > weight(
+        known["trust"], known["authority"]
+    )
+
+
+def weight(trust: str, authority: str) -> tuple[int, int]:
+    return kinds.TRUST_RANK[trust], kinds.AUTHORITY_RANK[authority]

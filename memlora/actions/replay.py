@@ -12,6 +12,7 @@ from memlora.queue.pause import worker_paused
 from memlora.store import backups
 from memlora.store.damage import find_damage
 from memlora.store.database import Store
+from memlora.store.personal import with_personal
 from memlora.store.recovery import recover
 
 
@@ -23,6 +24,11 @@ class Outcome:
 
 def replay(project: Project, extract: bool) -> Outcome:
     """Rebuild the projections and queue what remains to do; the caller then drains."""
+    outcomes = [_replay(each, extract) for each in with_personal(project)]
+    return Outcome(outcomes[0].retried, outcomes[0].damaged or outcomes[-1].damaged)
+
+
+def _replay(project: Project, extract: bool) -> Outcome:
     with worker_paused(project):
         is_damaged = os.path.exists(project.store_path) and find_damage(project.store_path)
         damaged = recover(project) if is_damaged else None

@@ -3,11 +3,11 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 
 from memlora import kinds
-from memlora.store import evidence
+from memlora.store import evidence, statements
 from memlora.store.events import Event
 from memlora.store.tombstones import BLANK, Span, Tombstones, blank, tombstone
 from memlora.text.words import is_cjk, terms
@@ -55,9 +55,22 @@ class Traces:
         return quote
 
     def is_echo(self, stated: Event) -> bool:
-        """Whether a statement is only the assistant's reply to the purged words."""
-        is_reply = self._is_reply(stated.data["authority"], stated.data["source"])
-        return is_reply and self._gives_away(stated.text or "", in_exchange=True)
+        """Whether a statement is only a candidate, or the assistant's reply, that gives
+        them away.
+        """
+        source, text = stated.data["source"], stated.text or ""
+        if stated.statement()["trust"] == kinds.CANDIDATE:
+            start, end = stated.data["quote_start"], stated.data["quote_end"]
+            is_marked = any(
+                first < end and start < last for first, last in self.spans.get(source, ())
+            )
+            return is_marked or self._gives_away(text, source in self._exchanges)
+        return self._is_reply(stated.data["authority"], source) and self._gives_away(
+            text, in_exchange=True
+        )
+
+    def _texts(self) -> Iterator[tuple[str, str]]:
+        return ((row["id"], row["text"]) for row in evidence.all_messages(self._db))
 
     def _mark(self, message: str, start: int, passage: str) -> None:
         """Leave the spaces and stops around it, so that its neighbours stay separate sentences."""
@@ -79,22 +92,25 @@ class Traces:
         """Return the messages that hold the words, those just before, and their turns' replies."""
         moments = {(event.data["session"], event.data["said_at"]) for event in self._stated}
         found, prompts = set(), set()
-        for row in self._db.execute("SELECT * FROM messages"):
+        for row in evidence.all_messages(self._db):
             accepts_it = (row["session"], row["at"]) in moments
             if accepts_it or row["id"] in self.spans or self._verbatim.find(row["text"]):
                 found |= {row["id"], row["previous"]}
                 prompts.add(row["id"] if row["role"] == "user" else row["prompt"])
-        replies = self._db.execute("SELECT id, prompt FROM messages WHERE role = 'assistant'")
-        found |= prompts | {reply for reply, prompt in replies if prompt and prompt in prompts}
+        replies = (row for row in evidence.all_messages(self._db) if row["role"] == "assistant")
+        found |= prompts | {
+            row["id"] for row in replies if row["prompt"] and row["prompt"] in prompts
+        }
         return found - {None}
 
     def _staying_statements(self) -> list[sqlite3.Row]:
-        """Return the other statements, less the assistant's within those exchanges."""
+        """Return the other statements, less candidates and the assistant's in those exchanges."""
         purged = {event.subject for event in self._stated}
         return [
             row
-            for row in self._db.execute("SELECT * FROM statements")
+            for row in statements.everything(self._db)
             if row["id"] not in purged
+            and row["trust"] != kinds.CANDIDATE
             and not self._is_reply(row["authority"], row["source"])
             and not self._verbatim.find(row["text"])
         ]
@@ -113,7 +129,7 @@ class Traces:
         }
         for row in staying:
             own.difference_update(terms(row["text"]))
-        for message, text in self._db.execute("SELECT id, text FROM messages"):
+        for message, text in self._texts():
             if own and message not in self._exchanges:
                 sentences = filterfalse(self._gives_away, _SENTENCE.findall(text))
                 own.difference_update(terms(" ".join(sentences)))
@@ -123,7 +139,7 @@ class Traces:
         spared: dict[str, list[Span]] = defaultdict(list)
         for row in staying:
             spared[row["source"]].append((row["quote_start"], row["quote_end"]))
-        for message, text in self._db.execute("SELECT id, text FROM messages"):
+        for message, text in self._texts():
             in_exchange = message in self._exchanges
             if not self._gives_away(text, in_exchange):
                 continue

@@ -2,18 +2,23 @@
 
 import sqlite3
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import click
 
-from memlora import kinds
+from memlora import clock, kinds
 from memlora.cli.output import echo, echo_json, echo_memories, json_option, memory_line
 from memlora.display import count
 from memlora.project import Project, require_project
 from memlora.store import reading as lookup
-from memlora.store.history import disputed
-from memlora.store.opening import reading, writing
+from memlora.store.opening import holder_of, writing, writing_all
+from memlora.store.personal import personal
 from memlora.store.reading import find_memory
 from memlora.store.sessions import find_session
+
+Command = Callable[..., None]
+Strings = tuple[str, ...]
 
 PURGE_LIMITS = (
     "The client's own transcript still holds the text, and so does anything that was already "
@@ -28,69 +33,141 @@ type_option = click.option(
 )
 
 
+def trait_options(command: Command) -> Command:
+    """They arrive as the keyword arguments of `_traits`."""
+    helps = {
+        "--path": ("GLOB", "It holds only for these paths, from the project's root."),
+        "--topic": ("WORDS", "Bring it with a prompt that has these words."),
+        "--stop": ("PHRASE", "Deny, once, a command or an edit that has this phrase."),
+        "--ask": ("PHRASE", "Hand such a call to the user."),
+        "--remind": ("PHRASE", "Show the memory at such a call."),
+    }
+    command = click.option(
+        "--no-checks", is_flag=True, help="Give it no checks, not even derived ones."
+    )(command)
+    for name, (metavar, text) in reversed(helps.items()):
+        command = click.option(name, metavar=metavar, multiple=True, help=text)(command)
+    return command
+
+
+def _traits(path: Strings, topic: Strings, no_checks: bool, **phrases: Strings) -> dict[str, Any]:
+    checks = [{"do": do, "has": list(has)} for do, has in phrases.items() if has]
+    if no_checks and checks:
+        raise click.UsageError("--no-checks goes with no --stop, --ask or --remind.")
+    if not (path or topic or checks or no_checks):
+        return {}
+    from memlora.actions.entries import checked_traits
+
+    return checked_traits(
+        paths=list(path) or None,
+        topics=list(topic) or None,
+        checks=checks if checks or no_checks else None,
+    )
+
+
 @click.command()
 @click.argument("text")
 @type_option
+@click.option(
+    "--personal", "is_personal", is_flag=True, help="For all your projects, and no teammate."
+)
+@click.option("--branch", is_flag=True, help="For the branch that is checked out.")
+@trait_options
 @json_option
-def remember(text: str, kind: str | None, as_json: bool) -> None:
-    """Store a memory now.
+def remember(
+    text: str, kind: str | None, is_personal: bool, branch: bool, as_json: bool, **options: Any
+) -> None:
+    """Store a confirmed memory now.
 
     TEXT is one statement that stands alone, of at most 400 characters; `-` reads one from each
-    line of standard input. Without --type, its wording decides.
+    line of standard input. Without --type, its wording decides. The options from --path on repeat.
     """
     from memlora.actions import explicit
     from memlora.models.toolkit import Toolkit
 
-    project = require_project()
+    if is_personal and branch:
+        raise click.UsageError("A memory is either --personal or for a --branch.")
+    project, began = require_project(), clock.now()
+    traits = _traits(**options) | ({"scope": kinds.BRANCH} if branch else {})
     typed = iter(lambda: sys.stdin.readline(explicit.MAX_TYPED_CHARS + 1), "")
     lines = filter(str.strip, typed) if text == "-" else [text]
     statements = [explicit.clean(line) for line in lines]  # One bad line stores none.
-    with writing(project) as store:
+    with writing(personal(project) if is_personal else project) as store:
         toolkit = Toolkit()
-        ids = [explicit.remember(store, toolkit, statement, kind) for statement in statements]
-        memories = [find_memory(store.db, memory) for memory in dict.fromkeys(ids)]
-    echo_memories(memories, as_json, "Nothing to remember.")
+        ids = [explicit.remember(store, toolkit, each, kind, traits=traits) for each in statements]
+        _echo_stored(store.db, ids, began, as_json)
 
 
 @click.command()
 @click.argument("memory_id", metavar="ID")
 @click.argument("text", required=False)
 @type_option
+@trait_options
 @json_option
-def correct(memory_id: str, text: str | None, kind: str | None, as_json: bool) -> None:
-    """Give a memory new words or a new type.
+def correct(
+    memory_id: str, text: str | None, kind: str | None, as_json: bool, **options: Any
+) -> None:
+    """Give a memory new words, a new type or new checks.
 
-    It keeps its id. A replaced or forgotten memory becomes current again, so ID alone restores it.
+    It keeps its id, and is confirmed. A replaced or forgotten memory becomes current again, so ID
+    alone restores it. Any --stop, --ask or --remind takes the place of all its checks.
     """
     from memlora.actions import explicit
     from memlora.models.toolkit import Toolkit
 
-    with writing(require_project()) as store:
+    traits, began = _traits(**options), clock.now()
+    with writing(holder_of(require_project(), memory_id)) as store:
         memory = find_memory(store.db, memory_id)
-        if text is None and kind is None and memory["status"] == kinds.CURRENT:
-            raise click.UsageError("Give the new TEXT, or a --type.")
-        corrected = explicit.correct(store, Toolkit(), memory_id, text, kind)
-        memory = find_memory(store.db, corrected)
-    echo_memories([memory], as_json, "")
+        if text is None and kind is None and not traits and memory["status"] == kinds.CURRENT:
+            raise click.UsageError("Give the new TEXT, a --type or a check.")
+        corrected = explicit.correct(store, Toolkit(), memory_id, text, kind, traits=traits)
+        _echo_stored(store.db, [corrected], began, as_json)
+
+
+def _echo_stored(db: sqlite3.Connection, ids: list[str], since: int, as_json: bool) -> None:
+    memories = [find_memory(db, memory) for memory in dict.fromkeys(ids)]
+    echo_memories(memories, as_json, "Nothing to remember.")
+    for memory in [] if as_json else memories:
+        for older in lookup.replaced_by(db, memory["id"], since):
+            echo(f"It replaces {older['id'][: lookup.SHORT_ID]}  {older['text']}")
+
+
+def _amending(name: str, summary: str, traits: dict[str, Any]) -> click.Command:
+    @click.command(name, help=summary)
+    @click.argument("ids", metavar="ID...", nargs=-1, required=True)
+    @json_option
+    def amend(ids: Strings, as_json: bool) -> None:
+        from memlora.actions import explicit
+
+        with writing_all(require_project()) as stores:
+            echo_memories(explicit.amend(stores, ids, traits), as_json, "")
+
+    return amend
+
+
+confirm = _amending("confirm", "Confirm memories or candidates as they are worded.", {})
+pin = _amending("pin", "Put memories first in every block.", {"standing": True})
+unpin = _amending("unpin", "Have memories come only when they are relevant.", {"standing": False})
 
 
 @click.command()
-@click.argument("memory_id", metavar="[ID]", required=False)
+@click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--session", metavar="ID", help="Forget all that was said in this session instead.")
 @click.option("--purge", is_flag=True, help="Also erase the text, for good, wherever it is stored.")
 @json_option
-def forget(memory_id: str | None, session: str | None, purge: bool, as_json: bool) -> None:
-    """Retire a memory, or a whole session.
+def forget(ids: Strings, session: str | None, purge: bool, as_json: bool) -> None:
+    """Retire memories, or a whole session.
 
     Nothing forgotten is injected again. `memlora undo` brings it back, unless it was purged.
     """
-    if (memory_id is None) == (session is None):
+    if bool(ids) == (session is not None):
         raise click.UsageError("Name either a memory's ID or a --session.")
     project = require_project()
-    if session is None:
-        gone = _forget_memory(project, memory_id or "", purge)
-    else:
-        gone = _forget_session(project, session, purge)
+    gone = (
+        _forget_memories(project, ids, purge)
+        if session is None
+        else _forget_session(project, session, purge)
+    )
     if as_json:
         echo_json({"forgotten": [memory["id"] for memory in gone], "purged": purge})
         return
@@ -103,65 +180,39 @@ def forget(memory_id: str | None, session: str | None, purge: bool, as_json: boo
 
 @click.command()
 @click.argument("memory_id", metavar="[ID]", required=False)
+@click.option("--redo", is_flag=True, help="Make the change that was undone last once more.")
 @json_option
-def undo(memory_id: str | None, as_json: bool) -> None:
+def undo(memory_id: str | None, redo: bool, as_json: bool) -> None:
     """Take back your last change, or your last to one memory.
 
-    A change is a remember, correct, forget or review. Run it again to go further back.
+    A change is a remember, correct, settle, forget or review. Run it again to go further back.
     """
-    from memlora.actions import undo as task
+    from memlora.actions import undo as action
 
-    with writing(require_project()) as store:
-        undone = task.undo(store, memory_id)
-        memories = [find_memory(store.db, memory) for memory in undone.memories]
+    if redo and memory_id:
+        raise click.UsageError("--redo takes no ID.")
+    with writing_all(require_project()) as stores:
+        undone = action.redo(stores) if redo else action.undo(stores, memory_id)
     if as_json:
-        echo_json({"undone": undone.change, "memories": list(map(lookup.as_json, memories))})
+        echo_json({"undone": undone.change, "memories": list(map(lookup.as_json, undone.memories))})
         return
-    echo(f"Undid `{undone.change}`.")
-    for memory in memories:
+    echo(f"{'Redid' if redo else 'Undid'} `{undone.change}`.")
+    for text in [] if redo else undone.texts:
+        echo(f"Taken back: {text}")
+    for memory in undone.memories:
         click.echo(memory_line(memory))
 
 
-@click.command()
-@click.option("--keep", metavar="ID", multiple=True, help="A memory that is true. Twice for both.")
-@click.option("--drop", metavar="ID", help="The memory that the kept one replaces.")
-@json_option
-def review(keep: tuple[str, ...], drop: str | None, as_json: bool) -> None:
-    """List memories that may conflict, or settle them.
-
-    \b
-    --keep A --drop B   A replaces B
-    --keep A --keep B   both are true
-    --keep A            A stays, though a teammate forgot it
-    """
-    project = require_project()
-    if keep or drop:
-        _settle(project, keep, drop)
-    with reading(project) as db:
-        pairs = [[find_memory(db, each) for each in pair] for pair in lookup.open_conflicts(db)]
-        disputes = disputed(db)
-    if as_json:
-        conflicts = [{"older": lookup.as_json(a), "newer": lookup.as_json(b)} for a, b in pairs]
-        doubted = [lookup.as_json(row) | {"disputed_by": row["disputed_by"]} for row in disputes]
-        echo_json({"conflicts": conflicts, "disputed": doubted})
-        return
-    for older, newer in pairs:
-        click.echo(f"These may conflict:\n    {memory_line(older)}\n    {memory_line(newer)}\n")
-    for memory in disputes:
-        echo(f"{memory['disputed_by']} wants this gone:")
-        click.echo(f"    {memory_line(memory)}\n")
-    advice = "Settle one with --keep ID --drop ID, or with --keep for each that is true."
-    echo(advice if pairs or disputes else "Nothing is left to review.")
-
-
-def _forget_memory(project: Project, reference: str, purge: bool) -> list[sqlite3.Row]:
+def _forget_memories(project: Project, ids: Strings, purge: bool) -> list[sqlite3.Row]:
     from memlora.actions import explicit
     from memlora.actions.purge import purge_memory
 
-    with writing(project) as store:
-        if purge:
-            return purge_memory(store, reference)
-        return [find_memory(store.db, explicit.forget(store, reference))]
+    with writing_all(project) as stores:
+        if not purge:
+            return explicit.forget(stores, *ids)
+        held = explicit.held(stores, ids)
+        purged = [row for store, memory in held for row in purge_memory(store, memory["id"])]
+        return list({row["id"]: row for row in purged}.values())
 
 
 def _forget_session(project: Project, reference: str, purge: bool) -> list[sqlite3.Row]:
@@ -171,18 +222,3 @@ def _forget_session(project: Project, reference: str, purge: bool) -> list[sqlit
     with writing(project) as store:
         session = find_session(store.db, reference)
         return purge_session(store, session) if purge else forget_session(store, session)
-
-
-def _settle(project: Project, keep: tuple[str, ...], drop: str | None) -> None:
-    from memlora.actions import explicit
-
-    with writing(project) as store:
-        match keep, drop:
-            case [kept], str(dropped):
-                explicit.choose(store, kept, dropped)
-            case [one, other], None:
-                explicit.keep_both(store, one, other)
-            case [kept], None:
-                explicit.uphold(store, kept)
-            case _:
-                raise click.UsageError("Give --keep ID --drop ID, or --keep once or twice.")

@@ -11,9 +11,14 @@ import click
     "source",
     metavar="DIR",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Copy model.onnx and tokenizer.json from this folder instead of downloading them.",
+    help="Copy the model and tokenizer.json from this folder instead of downloading them.",
 )
-def install_heads(source: Path | None) -> None:
+@click.option(
+    "--multilingual",
+    is_flag=True,
+    help="Add the encoder for languages other than English (480 MB) instead.",
+)
+def install_heads(source: Path | None, multilingual: bool = False) -> None:
     """Add the encoder (91 MB) that makes memory more accurate.
 
     It comes from Hugging Face at a pinned revision, is checked by SHA-256 and runs on this
@@ -23,9 +28,10 @@ def install_heads(source: Path | None) -> None:
     from rich.progress import DownloadColumn, Progress, TaskID
 
     from memlora.locations import models_dir
+    from memlora.models.heads import ENGLISH, MULTILINGUAL
     from memlora.models.install import install
 
-    models = Path(models_dir())
+    models, download = Path(models_dir()), MULTILINGUAL if multilingual else ENGLISH
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), DownloadColumn())
     tasks: dict[str, TaskID] = {}
@@ -38,11 +44,11 @@ def install_heads(source: Path | None) -> None:
                     click.echo(f"Downloading {name} ({size / 1e6:.1f} MB)", err=True)
             bars.update(tasks[name], completed=received)
 
-        added = install(models, source, show)
+        added = install(download, models, source, show)
     if added:
-        click.echo(f"Installed the encoder in {models}.")
+        click.echo(f"Installed the {download.title} in {models}.")
         click.echo(
             "To apply it to a project's past sessions, run `memlora replay --extract` there."
         )
     else:
-        click.echo(f"The encoder is already installed in {models}.")
+        click.echo(f"The {download.title} is already installed in {models}.")

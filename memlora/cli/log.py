@@ -10,7 +10,7 @@ from memlora.cli.output import echo, echo_json, json_option
 from memlora.display import count
 from memlora.project import require_project
 from memlora.store import activity
-from memlora.store.opening import reading
+from memlora.store.opening import reading_all
 from memlora.store.reading import SHORT_ID
 from memlora.store.sessions import SHORT_SESSION
 
@@ -29,8 +29,8 @@ def log(limit: int, session: str, as_json: bool) -> None:
     The newest entry comes last. --json lists every memory of an entry.
     """
     project = require_project()
-    with reading(project) as db:
-        entries = activity.recent(project, db, limit, session)[::-1]
+    with reading_all(project) as stores:
+        entries = activity.recent(project, stores, limit, session)[::-1]
     saved = activity.gate_savings(project, session)
     if as_json:
         echo_json({"entries": entries, "gate_saved": saved})

@@ -13,15 +13,18 @@ SECTIONS = {
         "init": "setup:init",
         "install-heads": "heads:install_heads",
         "import": "capture:import_",
+        "tidy": "tidy:tidy",
         "codex-sync": "capture:codex_sync",
         "uninstall": "setup:uninstall",
     },
     "Look": {
         "show": "show:show",
+        "inbox": "tidy:inbox",
         "block": "recall:block",
         "recall": "recall:recall",
         "search": "search:search",
         "why": "why:why",
+        "check": "check:check",
         "log": "log:log",
         "skeleton": "code:skeleton",
         "related": "code:related",
@@ -29,10 +32,15 @@ SECTIONS = {
     },
     "Change and share": {
         "remember": "edit:remember",
+        "settle": "tidy:settle",
+        "confirm": "edit:confirm",
+        "pin": "edit:pin",
+        "unpin": "edit:unpin",
         "correct": "edit:correct",
         "forget": "edit:forget",
-        "review": "edit:review",
+        "review": "review:review",
         "undo": "edit:undo",
+        "share": "share:share",
         "export": "share:export",
         "sync": "share:sync",
         "workspace": "workspace:workspace",
@@ -80,7 +88,7 @@ class Commands(OneLineGroup):
 def cli() -> None:
     """A lasting memory of your project for Claude Code and Codex.
 
-    Run `memlora init` once in a project; the rest happens by itself.
+    Run `memlora init` once in a project, and `memlora tidy` now and then.
     """
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict", newline=None)

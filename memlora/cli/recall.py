@@ -9,7 +9,8 @@ from memlora.cli.output import echo, echo_json, json_option, memory_line, projec
 from memlora.locations import models_dir
 from memlora.project import require_project
 from memlora.retrieval import memories
-from memlora.store.opening import reading
+from memlora.store.finding import has_vectors
+from memlora.store.opening import reading_all
 from memlora.store.reading import SHORT_ID
 from memlora.store.reading import as_json as memory_json
 
@@ -30,11 +31,11 @@ MAX_LIMIT = 1000
 def recall(query: tuple[str, ...], limit: int, explain: bool, as_json: bool) -> None:
     """Find the current memories that best answer QUERY.
 
-    It searches by words and, once the heads are installed, by meaning. Put -- before a query that
+    It searches by words and, once the encoder is installed, by meaning. Put -- before a query that
     starts with a dash.
     """
-    with reading(require_project()) as db:
-        hits = memories.recall(db, " ".join(query), limit, load_neighbours(db))
+    with reading_all(require_project()) as stores:
+        hits = memories.recall_from_all(stores, " ".join(query), limit, load_neighbours(stores[0]))
     if as_json:
         echo_json([_as_json(hit, explain) for hit in hits])
         return
@@ -56,8 +57,8 @@ def block(path: str | None, as_json: bool) -> None:
     from memlora.retrieval.block import Block
 
     project = require_project(path)
-    with reading(project) as db:
-        laid_out = Block(db, project)
+    with reading_all(project) as stores:
+        laid_out = Block(stores, project)
     if as_json:
         echo_json({"text": laid_out.text, "memories": list(map(memory_json, laid_out.memories))})
     else:
@@ -65,9 +66,8 @@ def block(path: str | None, as_json: bool) -> None:
 
 
 def load_neighbours(db: sqlite3.Connection) -> memories.Neighbours | None:
-    """Without the heads, answer without importing numpy."""
-    embedded = db.execute("SELECT 1 FROM memory_vectors LIMIT 1").fetchone()
-    if not embedded or not os.path.isdir(models_dir()):
+    """Without the encoder, answer without importing numpy."""
+    if not has_vectors(db) or not os.path.isdir(models_dir()):
         return None
     from pathlib import Path
 

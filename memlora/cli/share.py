@@ -1,7 +1,8 @@
-"""`memlora sync` and `memlora export`."""
+"""`memlora sync`, `share` and `memlora export`."""
 
 import json
 import sqlite3
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,10 @@ from memlora.display import count, printable
 from memlora.files import write_atomically
 from memlora.project import require_project
 from memlora.store import events
+from memlora.store.connection import begin
 from memlora.store.events import Event
 from memlora.store.history import unsettled
-from memlora.store.opening import reading, writing
+from memlora.store.opening import holder_of, reading, writing
 from memlora.store.reading import SHORT_ID, find_memory, list_memories
 
 if TYPE_CHECKING:
@@ -27,12 +29,17 @@ ARRIVALS_SHOWN = 10
 @click.command()
 @click.argument("name", metavar="[REMOTE]", required=False)
 @click.option("--dry-run", is_flag=True, help="Show what would leave; send and merge nothing.")
+@click.option(
+    "--send",
+    type=click.Choice(["confirmed", "all"], case_sensitive=False),
+    help="Send only what is confirmed, or what was heard too. It is remembered.",
+)
 @json_option
-def sync(name: str | None, dry_run: bool, as_json: bool) -> None:
+def sync(name: str | None, dry_run: bool, send: str | None, as_json: bool) -> None:
     """Exchange memories with your other machines and your team.
 
-    REMOTE is a git remote's name or URL; the default is origin. Memories and corrections travel
-    under refs/memlora/, and conversations never do. No branch or working file is touched.
+    REMOTE is a git remote's name or URL; the default is the one used last, or origin. Memories
+    travel under refs/memlora/, and conversations never do. No branch or working file is touched.
     """
     from memlora.models.toolkit import Toolkit
     from memlora.sync.exchange import Exchange
@@ -44,8 +51,17 @@ def sync(name: str | None, dry_run: bool, as_json: bool) -> None:
     def warn_of_readers() -> None:
         echo(f"Everyone who can read {remote.name} can read the memories sent to it.", err=as_json)
 
+    def sends_heard(is_first_push: bool) -> bool:
+        choice = send or remote.setting("send")
+        if not choice and is_first_push and not (dry_run or as_json) and sys.stdin.isatty():
+            question = "Send only confirmed memories, and keep what was merely heard to yourself?"
+            choice = "confirmed" if click.confirm(question, default=True) else "all"
+        if choice and not dry_run:
+            remote.remember("send", choice)
+        return choice != "confirmed"
+
     with writing(project) as store:
-        outcome = Exchange(store, Toolkit(), remote, warn_of_readers, dry_run).run()
+        outcome = Exchange(store, Toolkit(), remote, warn_of_readers, dry_run, sends_heard).run()
         for warning in outcome.warnings:
             echo(warning, err=True)
         if as_json:
@@ -54,6 +70,23 @@ def sync(name: str | None, dry_run: bool, as_json: bool) -> None:
             _echo_preview(store.db, outcome)
         else:
             _echo_result(store.db, outcome)
+
+
+@click.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+def share(ids: tuple[str, ...]) -> None:
+    """Write confirmed memories to the team's rule file.
+
+    Commit .memlora/rules.toml like code: every clone loads it, and `memlora check` enforces it.
+    """
+    from memlora.actions import team_file
+
+    project, memories = require_project(), []
+    for reference in ids:
+        with reading(holder_of(project, reference)) as db:
+            memories.append(find_memory(db, reference))
+    path = team_file.share(project.root, memories)
+    echo(f"Wrote {count(len(memories), 'rule')} to {path}. Commit it to share them.")
 
 
 @click.command()
@@ -72,7 +105,7 @@ def export(path: str | None, as_json: bool, no_conversation: bool, output: str |
     from memlora.sync import archive, markdown
 
     with reading(require_project(path)) as db:
-        db.execute("BEGIN")  # One snapshot, whatever the worker adds meanwhile.
+        begin(db)
         if as_json:
             text = json.dumps(archive.document(db, conversation=not no_conversation))
         else:
@@ -126,7 +159,7 @@ def _statements(db: sqlite3.Connection, sent: Sequence[Event]) -> list[dict[str,
 
 
 def _has_words(event: Event) -> bool:
-    return event.kind == events.STATED and event.text is not None
+    return event.kind in events.STATING and event.text is not None
 
 
 def _summary(moved: Sequence[Event]) -> str:

@@ -6,11 +6,11 @@ from datetime import datetime
 import click
 
 from memlora import kinds
-from memlora.cli.output import echo, echo_json, json_option, memory_line
+from memlora.cli.output import echo, echo_json, json_option, with_checks
 from memlora.display import printable
 from memlora.project import require_project
 from memlora.store.history import Json, how_it_was_said, trace
-from memlora.store.opening import reading
+from memlora.store.opening import holder_of, reading
 from memlora.store.reading import SHORT_ID, find_memory
 
 _RELATED = {
@@ -28,13 +28,17 @@ def why(memory_id: str, as_json: bool) -> None:
 
     Prints its original words in context, who said them, where and when, and what it replaced.
     """
-    with reading(require_project()) as db:
+    with reading(holder_of(require_project(), memory_id)) as db:
         memory = find_memory(db, memory_id)
         story = trace(db, memory)
     if as_json:
         echo_json(story)
         return
-    click.echo(memory_line(memory))
+    click.echo(with_checks(memory))
+    if story["topics"]:
+        echo(f"        topics: {', '.join(story['topics'])}")
+    if story["doubt"]:
+        echo(f"\nIt is doubted: {story['doubt']}")
     for said in story["evidence"]:
         _echo_evidence(said)
     for act in story["acts"]:

@@ -1,5 +1,7 @@
 """The clients, behind one interface: their transcripts, their settings and their hooks."""
 
+import os
+
 from memlora.clients.claude import Claude
 from memlora.clients.codex import Codex
 from memlora.clients.interface import Client
@@ -23,3 +25,8 @@ def named(name: str) -> Client:
 def last_unreported() -> int:
     """Return, in milliseconds, when a transcript was last written that no hook may report."""
     return int(1000 * max(client.last_unreported() for client in CLIENTS))
+
+
+def calling_session() -> str:
+    """Return the session that started this process, where its client tells."""
+    return next(filter(None, (os.environ.get(each.session_variable) for each in CLIENTS)), "")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from memlora.clients.records import Record
     from memlora.conversation import FileEdit, Message
     from memlora.diagnosis import Diagnosis
-    from memlora.guard.changes import Change
+    from memlora.guard.effects import Effect
 
     class Reader(Protocol):
         """`state` is a dataclass with a field `at`. It is stored with the cursor."""
@@ -42,6 +42,8 @@ class Client:
     title = ""
     # The variables that name its folders.
     folder_variables: tuple[str, ...] = ()
+    # The variable that names the session to an MCP server.
+    session_variable = ""
     # Whether a hook can hand a call to the user.
     can_ask = False
 
@@ -55,7 +57,7 @@ class Client:
         """Return where the session began, if a payload's `cwd` can be elsewhere."""
         return ""
 
-    def changes(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Change]":
+    def effects(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Effect]":
         """Return what a call of one of its tools would do."""
         return []
 
@@ -71,6 +73,19 @@ class Client:
     def session_of_call(self, meta: "Mapping[str, object]") -> str:
         """Return the session that an MCP call names."""
         return ""
+
+    # Rule files
+
+    def loads(self, name: str, is_imported: bool, others: "Sequence[str]") -> bool:
+        """Tell whether it reads this rule file, or what that imports, by itself."""
+        return False
+
+    def own_memories(self, root: str) -> "Iterable[Path]":
+        """Return the files of notes that it keeps on a project."""
+        return ()
+
+    def skill_prompt(self, skill: str) -> str:
+        return f"Use the {skill} skill."
 
     # Transcripts
 

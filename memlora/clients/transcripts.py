@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_MESSAGE_CHARACTERS = 1_000_000
 STEP_BYTES = 1 << 20
+TAIL_BYTES = 8 << 20
 _LINES_TO_IDENTIFY = 2000
 
 
@@ -58,6 +59,15 @@ def identify(path: Path) -> Transcript | None:
                 if found[2]:
                     return so_far
     return so_far
+
+
+def latest_records(path: Path) -> Iterator[tuple[Transcript, Record]]:
+    """Yield the records near a transcript's end, the last first."""
+    if transcript := identify(path):
+        lines = Lines(path)
+        lines.offset = max(0, path.stat().st_size - TAIL_BYTES)
+        for line in reversed(list(lines)):
+            yield transcript, parse(line or b"") or {}
 
 
 def read(transcript: Transcript, cursor: Cursor) -> Iterator[Step]:

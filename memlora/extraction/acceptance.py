@@ -51,8 +51,8 @@ def answered(classifier: Classifier, answer: Message) -> list[Fact]:
     if wording.is_fragment(text):
         return []
     [rating] = classifier.rate(Passage("assistant", [Sentence(text, 0, 0)]), accepted=True)
-    score = rating.offer + PICK_BONUS
-    return [Fact(kinds.DECISION, text, answer.id, choice, kinds.USER, score)] if score > 0 else []
+    trust = kinds.HEARD if rating.offer + PICK_BONUS > 0 else kinds.CANDIDATE
+    return [Fact(kinds.DECISION, text, answer.id, choice, kinds.USER, rating.promise, trust)]
 
 
 def briefly_answered(classifier: Classifier, source: str, reply: Passage) -> list[Fact]:
@@ -64,14 +64,14 @@ def briefly_answered(classifier: Classifier, source: str, reply: Passage) -> lis
         return []
     text = f"{wording.tidy(reply.prompt)[-_QUESTION_CHARS:]} {answer}"[: kinds.MAX_MEMORY_CHARS]
     [rating] = classifier.rate(Passage("user", [Sentence(text.replace("?", ":"), 0, 0)]))
-    fact = Fact(kinds.DECISION, text, source, answer, kinds.USER, rating.keep)
+    fact = Fact(kinds.DECISION, text, source, answer, kinds.USER, rating.promise)
     return [fact] if rating.keep > 0 else []
 
 
 def _rated(classifier: Classifier, source: str, offers: Passage, picked: int = -1) -> Rated:
     """A brief offer that is accepted counts as much as if the user had said it."""
     ratings = classifier.rate(offers, accepted=True)
-    if len(ratings) <= _BRIEF_OFFER:
+    if len(ratings) <= _BRIEF_OFFER and not ratings[0].at_work:
         pending = proposals.proposed(offers.sentences)
         for at, sentence in enumerate(offers.sentences):
             is_offer = pending[at] or at == picked
@@ -91,7 +91,7 @@ def _picked(classifier: Classifier, source: str, offers: Passage, option: Senten
     if score <= 0 or rated.is_echo(at) or cues.is_chore(wording.tidy(option.text)):
         return []
     span = wording.span(sentences, at, kinds.DECISION)
-    return [rated.fact(at, span, kinds.DECISION, kinds.ACCEPTED, score)]
+    return [rated.fact(at, span, kinds.DECISION, kinds.ACCEPTED)]
 
 
 def _agreed(rated: Rated, subject: set[str]) -> list[Fact]:

@@ -15,6 +15,7 @@ _FORMS = (
     re.compile(r"(?:no|never|always|do not|don'?t) (?!wait|mind|thanks)\S.+", re.IGNORECASE),
     re.compile(r"(?:(?:we )?use )?(?!not|but|just|only)\S+ for (?!now)\S.*", re.IGNORECASE),
 )
+_SCOPE = re.compile(r"(?:in|on|for) (?:this|all|every)(?: \w+){1,3}", re.IGNORECASE)
 _TOPIC = re.compile(r"[^:：,.`]{2,40}(?::(?= )|：)")
 
 
@@ -49,6 +50,8 @@ def clauses(sentence: Sentence, is_cut: Callable[[Joint], bool]) -> list[Sentenc
     """Cut a sentence at the joints that part one statement from the next."""
     text = sentence.text
     cuts = [joint for joint in joints(text) if _is_parallel(joint) or is_cut(joint)]
+    # "On this branch, ..." is no statement, and what follows would lose its scope.
+    cuts = [joint for joint in cuts if not _SCOPE.fullmatch(joint.before)]
     if not cuts or sentence.block == "row":
         return [sentence]
     # "timeouts: 5s for reads, 30s for writes" must keep its topic in both halves.

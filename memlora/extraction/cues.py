@@ -3,6 +3,7 @@
 import re
 
 from memlora import kinds
+from memlora.text.languages import in_other_languages
 
 _FILLER = (
     r"\**(?:(?:ok(?:ay)?|also|and|but|so|oh|btw|fyi|please|pls|actually|no|yes|just|hey|wait"
@@ -11,19 +12,19 @@ _FILLER = (
 _RULE = re.compile(
     r"(?:[^:`]{3,60}: )?" + _FILLER + r"(?:(?:hard |new |one |house |ground )?rule: "
     r"|(?:from now on|going forward|in this (?:project|repo|codebase)),? (?:no|do not|don'?t|only) "
-    r"|(?:(?:from now on|going forward),? )?(?:we |you )?(?:must |should )?"
+    r"|(?:(?:from now on|going forward|(?:in|on|for) (?:this|all|every) [\w ]{3,20}?),? )?"
+    r"(?:we |you )?(?:must |should )?"
     r"(?:never(?! ?mind| (?:seen|heard|said|got|saw|had|was|knew|\w+[^e]ed|\w+[^s]s)\b)"
     r"|always(?! (?:\w+[^s]s|been|the|a)\b)|do not ever|don'?t ever|under no circumstances) \S+ \S"
     r"|(?:(?:do not|don'?t) (?:use|add|import)|no) .{1,80} in this (?:project|repo|codebase)"
     r"|[^,:]{2,80} (?:must never |(?:is|are) (?:strictly )?(?:banned|off[ -]limits)\b(?! by)))",
     re.IGNORECASE,
 )
-_CJK_RULE = re.compile(
-    r"严禁|(?<!被)禁止(?![さしをにのがは了])|(?:绝对|千万|永远|一律)(?:不要|不能|不许|不准|别)"
-    r"|厳禁|絶対に[^。]{0,30}(?:ないで|ないこと|てはいけ|てはなら)"
-)
-_OBLIGES = re.compile(r"\bmust\b(?! have been)|必须|必ず", re.IGNORECASE)
-_CJK_LIFTED = re.compile(r"不再|取消|解除|可以|以前|之前|ではな|じゃな|やめ|でした")
+_CJK_RULE = re.compile(in_other_languages("rule"))
+_OBLIGES = re.compile(r"\bmust\b(?! have been)|" + in_other_languages("must"), re.IGNORECASE)
+_FORBIDS = re.compile(r"(?:^|[:,] )(?:please )?(?:never|do not|don['’]?t|no|not)\b", re.IGNORECASE)
+_SOFTENS = re.compile(r"\b(?:prefer\w*|like|rather|try|ideally|possible|need)\b", re.IGNORECASE)
+_CJK_LIFTED = re.compile(in_other_languages("rule lifted"))
 _GIVES_UP = re.compile(
     r"""\b(?:(?:so|and|but)\ (?:i|we)(?:['’]ve|\ have)?\ (?:\w+ly\ )?
         (?:gave\ up|given\ up|abandoned|scrapped|ditched|ruled\ \w+\ out|stopped\ using
@@ -31,9 +32,8 @@ _GIVES_UP = re.compile(
         | (?:threw|backed|rolled|took|ripped)\ (?:it|that|them)\ (?:away|out|back))
       | (?:is|was)\ a\ (?:dead\ end|non-starter) | off\ the\ table
       | (?:i|we)\ (?:first\ |also\ )?(?:tried|experimented\ with)\ [^.]{1,150}
-        \b(?:so|but)\ [^.]{0,100}(?:can['’]t|won['’]t|doesn['’]t\ work|didn['’]t\ work))
-      | 走不通 | 行不通 | 放弃了 | 已经?放弃
-      | 断念しま | 諦めまし | (?:ので|ため)、?(?:取り)?やめまし""",
+        \b(?:so|but)\ [^.]{0,100}(?:can['’]t|won['’]t|doesn['’]t\ work|didn['’]t\ work))|"""
+    + in_other_languages("gave up"),
     re.VERBOSE,
 )
 _DECISION = re.compile(
@@ -58,7 +58,9 @@ _PROGRESS_TALK = re.compile(
     r"(?:[^.;—\n]|\.\S){0,200}+\.?",
     re.IGNORECASE,
 )
-_QUESTION = re.compile(r"[?？][\"'”)*_]{0,3}$|(?:吗|ですか|ますか|ましょうか|でしょうか)。?$")
+_QUESTION = re.compile(
+    r"[?？][\"'”)*_]{0,3}$|(?:" + in_other_languages("question ending") + ")。?$"
+)
 _UNMARKED_QUESTION = re.compile(
     _FILLER + r"(?:(?:is|are) (?:there|we|you|it|this|that)|(?:do|did|should) (?:we|you|i)"
     r"|does (?:it|this|that)|should (?!(?:be|not|never|always|only|also|have|use|we)\b)\S+ be"
@@ -76,7 +78,7 @@ _SOFTENED = re.compile(
 )
 _HEDGE = re.compile(
     r"\b(?:we might|if we ever|i wonder|not (?:convinced|sure)|some ?day|thinking (?:about|of)"
-    r"|never ?mind|just curious|hypothetically)\b|^maybe\b|也许|说不定|かもしれ",
+    r"|never ?mind|just curious|hypothetically)\b|^maybe\b|" + in_other_languages("hedge"),
     re.IGNORECASE,
 )
 _POLITE = re.compile(_FILLER + r"(?:can|could|would|will) (?:you|we) ", re.IGNORECASE)
@@ -90,8 +92,8 @@ _ECHO = re.compile(
     r"""memlora-notes
       | \b(?:recorded|project(?:'s)?|stored|saved|memlora(?:'s)?)\ (?:notes?|memor(?:y|ies))\b
       | \b(?:according\ to|per|from)\ (?:the\ |my\ )?(?:notes|memlora) | \bmemlora\ (?:says|has)
-      | \b(?:according\ to|per)\ (?:the\ |my\ )?memory | \b(?:the|my)\ notes\ say
-      | 项目记忆 | 记录的笔记 | プロジェクトメモリ | 記録されたメモ""",
+      | \b(?:according\ to|per)\ (?:the\ |my\ )?memory | \b(?:the|my)\ notes\ say|"""
+    + in_other_languages("recorded notes"),
     re.VERBOSE,
 )
 _REMEMBER = re.compile(
@@ -100,8 +102,7 @@ _REMEMBER = re.compile(
     r"|remember(?: that|,) |remember (?=(?:we|i|our|never|always|to (?:always|never)) )"
     r"|(?:add|save)(?: this)? to (?:the |your )?(?:project )?(?:memory|memlora):"
     r"|(?:note )?for (?:the record|future reference)[:,]|note for (?:the future|next time):"
-    r"|请?(?:帮我)?记住(?:这[个点条]|一点)?[:：，。 ]"
-    r"|(?:これを)?覚えて(?:おいて)?(?:ください)?[:：、。])",
+    "|" + in_other_languages("remember") + ")",
     re.IGNORECASE,
 )
 _FORGET = re.compile(
@@ -112,9 +113,10 @@ _FORGET = re.compile(
     r"(?: about| what i (?:said|told you) about| (?:that|the|my) (?:note|rule) (?:about|on)"
     r"| that(?= (?:we|i|the|our) ))?"
     r" (?!(?:it|that|this|everything|all|to|file|dir)\b)(?:the |my )?(?P<topic>[^,;]{2,120})"
+    r"|(?:the|that|my|your) (?:note|rule|memory) (?:about|on|that|saying) (?P<noted>[^,;]{2,120}?)"
+    r" (?:is|was) (?:now )?(?:outdated|out of date|wrong|stale|obsolete|false|no longer \w+)"
     r"|(?P<earlier>[^,;]{3,120}) (?:is|was) (?:wrong|a mistake)[,;] (?:please )?forget (?:it|that)"
-    r"|(?:.{0,12}，)?请?(?:忘掉|忘了|忘记)(?P<chinese>[^，。吧]{2,60})"
-    r"|(?:.{0,12}、)?(?P<japanese>[^、。]{2,60}?)(?:のこと|の件|の話)?[はを](?:間違い.{0,6}、)?忘れて",
+    "|" + in_other_languages("forget"),
     re.IGNORECASE,
 )
 _VAGUE_ENDING = re.compile(
@@ -125,6 +127,19 @@ _NO_TOPIC = re.compile(
     re.IGNORECASE,
 )
 _PASSING = re.compile(r"\bfor (?:now|the moment|a (?:sec|minute|moment))|\btoday\b", re.IGNORECASE)
+_FOR_THE_BRANCH = re.compile(
+    r"\b(?:on|in|for) this branch\b|" + in_other_languages("on this branch"), re.IGNORECASE
+)
+_FOR_THE_FOLDER = re.compile(
+    r"\b(?:here\b(?!['’]| is| are)|in this (?:folder|directory|dir|package|app|service)\b)|"
+    + in_other_languages("in this folder"),
+    re.IGNORECASE,
+)
+_FOR_ALL_PROJECTS = re.compile(
+    r"\b(?:in|for|across) (?:all|any|every)(?: of)?(?: my)? (?:projects?|repos?)\b|"
+    + in_other_languages("in all projects"),
+    re.IGNORECASE,
+)
 
 
 def plain_type(sentence: str) -> str | None:
@@ -143,8 +158,12 @@ def _is_cjk_rule(sentence: str) -> bool:
 
 
 def graded(sentence: str, guess: str) -> str:
-    """Correct the classifier where it takes a user's "must" for a mere decision."""
-    return kinds.HARD if guess == kinds.DECISION and _OBLIGES.search(sentence) else guess
+    """Correct the classifier where it takes a "must", or a flat "don't", for something milder."""
+    is_flat_ban = _FORBIDS.search(sentence) and not _SOFTENS.search(sentence)
+    is_stronger = (guess == kinds.DECISION and _OBLIGES.search(sentence)) or (
+        guess == kinds.SOFT and is_flat_ban
+    )
+    return kinds.HARD if is_stronger else guess
 
 
 def gives_up(sentence: str) -> bool:
@@ -165,6 +184,10 @@ def unsoftened(sentence: str) -> str:
     """Return the order in "can you always ...?" or "..., ok?", and anything else as it is."""
     order = _SOFTENED.fullmatch(sentence) if sentence.endswith("?") else None
     return (order["asked"] or order["tagged"]) if order else sentence
+
+
+def is_order(sentence: str) -> bool:
+    return sentence.lstrip("*").startswith(("Always ", "Never ", "You must "))
 
 
 def is_chore(order: str) -> bool:
@@ -217,3 +240,15 @@ def end_of_forgetting(sentence: str) -> int:
     """Return where an opening order to forget ends; zero if there is none."""
     order = _FORGET.match(sentence)
     return order.end() if order else 0
+
+
+def is_for_the_branch(text: str) -> bool:
+    return _FOR_THE_BRANCH.search(text) is not None
+
+
+def is_for_the_folder(text: str) -> bool:
+    return _FOR_THE_FOLDER.search(text) is not None
+
+
+def is_for_all_projects(text: str) -> bool:
+    return _FOR_ALL_PROJECTS.search(text) is not None

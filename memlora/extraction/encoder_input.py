@@ -7,14 +7,8 @@ from memlora.extraction.features import Passage
 _CODE = re.compile(r"`([^`]{1,200})`|https?://\S+|(?<!\S)[^\s/`]*+/[^\s/]*+/\S*")
 _MARKUP = re.compile(r"\]\([^()]{1,300}\)|[*\[]")
 _PLAIN_NAME = re.compile(r"[a-z0-9 -]{1,12}")
-_CJK = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
 _CONTEXT_WORDS = 7
 _SHORT_WORDS = 7
-
-
-def is_readable(text: str) -> bool:
-    """The encoder's vocabulary is English: it reads most Chinese and Japanese as unknown."""
-    return 10 * len(_CJK.findall(text)) < len(text)
 
 
 def encoder_input(passage: Passage, at: int) -> tuple[str, str]:

@@ -32,6 +32,11 @@ class Passage:
     role: Role
     sentences: list[Sentence]
     prompt: str = ""  # the other speaker's last words
+    wordiness: int = 0  # the length of the assistant's longest recent message
+
+    @property
+    def size(self) -> int:
+        return sum(len(sentence.text) for sentence in self.sentences)
 
 
 class Bag(NamedTuple):
@@ -50,6 +55,7 @@ def sentence_bags(passage: Passage) -> list[tuple[Bag, ...]]:
     prompt, asked = _prompt(passage.prompt)
     starts = [[], *(each[:_OPENING_TOKENS] for each in tokens), []]
     opening = _context(starts[1], salt=3, weight=0.3)
+    setting = _setting(passage)
     asks = is_question(sentences[-1].text)
     return [
         (
@@ -60,6 +66,7 @@ def sentence_bags(passage: Passage) -> list[tuple[Bag, ...]]:
             _context(starts[at + 2], salt=11, weight=0.2),
             _shape(sentence, len(own), at, len(sentences), asks, len(asked.intersection(own))),
             opening,
+            setting,
             prompt,
         )
         for at, (sentence, own) in enumerate(zip(sentences, tokens, strict=True))
@@ -117,6 +124,12 @@ def _prompt(prompt: str) -> tuple[Bag, frozenset[int]]:
     tokens = _tokens(prompt)
     opening = _context(tokens[: 2 * _OPENING_TOKENS], salt=4, weight=0.15)
     return opening, frozenset(tokens).difference(_COMMON)
+
+
+def _setting(passage: Passage) -> Bag:
+    """Long messages, and long reports before them, mark a session at work."""
+    traits = (passage.size.bit_length(), passage.wordiness.bit_length())
+    return Bag([(15_485_863 * kind + trait) % BUCKETS for kind, trait in enumerate(traits, 1)], 0.3)
 
 
 def _shape(sentence: Sentence, length: int, at: int, count: int, asks: bool, shared: int) -> Bag:

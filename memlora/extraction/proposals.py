@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memlora.extraction.cues import is_question
+from memlora.text.languages import in_other_languages
 from memlora.text.split import Sentence
 from memlora.text.words import terms
 
@@ -13,34 +14,36 @@ _PROPOSES = re.compile(
       | i\ (?:\w+\ )?(?:recommend|suggest|propose|lean) | (?:i|we)\ can(?!['’]t|not|\ see|\ now)
       | my\ (?:recommendation|suggestion|proposal|pick|vote) | (?:one|another)\ (?:option|way|idea)
       | alternatively | if\ you(?:['’]d)?\ (?:want|like|prefer) | option\ [a-d1-4]\b)
-      | ^\W{0,4}(?:either|consider|recommend(?:ed|ation)|suggest(?:ed|ion)|propos(?:ed|al))\b
-      | 建议 | 推荐 | 要不要 | 也可以 | 还可以 | 可以考虑
-      | 提案 | おすすめ | お勧め | がよいと | がいいと""",
+      | ^\W{0,4}(?:either|consider|recommend(?:ed|ation)|suggest(?:ed|ion)|propos(?:ed|al))\b|"""
+    + in_other_languages("proposes"),
     re.VERBOSE,
 )
 _ADVISES = re.compile(
     r"""\b(?:i(?:['’]d|\ would)?\ (?:\w+\ )?(?:recommend|suggest|propose|go\ with|use|pick|lean)
       | my\ (?:recommendation|suggestion|proposal|pick|vote))\b
-      | ^\W{0,4}recommend | 建议 | 推荐 | おすすめ | お勧め | 推奨""",
+      | ^\W{0,4}recommend|"""
+    + in_other_languages("advises"),
     re.VERBOSE,
 )
 _TITLED_OPTION = re.compile(r"\**(?:(?:Option|Approach|方案|案) ?[A-D1-4]\b|[A-D] ?[:：—–-])")
 _NAMES_RIVALS = re.compile(
-    r"\b(?:options|alternatives|approaches|choices|candidates|ways|routes)\b|方案|選択肢|[2-4二三]案"
+    r"\b(?:options|alternatives|approaches|choices|candidates|ways|routes)\b|"
+    + in_other_languages("rivals")
 )
 _LISTS_CHOICES = re.compile(
     r"""\b(?:options|alternatives|approaches|choices|candidates|ways|routes|possibilities|ideas
       | (?:two|three|four)\ (?:\w+\ )?paths
-      | recommendations?|suggestions?|proposals?|proposed|suggested|recommended)\b
-      | 方案 | 做法 | 可选 | 选择 | 選択肢 | [2-4二三]案 | どちら | 候補""",
+      | recommendations?|suggestions?|proposals?|proposed|suggested|recommended)\b|"""
+    + in_other_languages("choices"),
     re.VERBOSE,
 )
 _ASKS_FOR_APPROVAL = re.compile(
     r"""\b(?:which|prefer|sounds?\ (?:good|right)|go\ ahead|proceed\?
-      | (?:implement|apply|make|do|build)\ (?:this|that|it|these|any)) | 哪 | どれ | どちら""",
+      | (?:implement|apply|make|do|build)\ (?:this|that|it|these|any))|"""
+    + in_other_languages("which"),
     re.VERBOSE,
 )
-_REPORTS = re.compile(r"\W{0,4}(?:done|all|both|i['’]ve|\w+ed)\b|已|.{0,30}ました")
+_REPORTS = re.compile(r"\W{0,4}(?:done|all|both|i['’]ve|\w+ed)\b|" + in_other_languages("done"))
 
 _BIT = re.compile(r"[^,;.!，。、；！\n]+")
 _AGREES = re.compile(
@@ -51,14 +54,15 @@ _AGREES = re.compile(
       | (?:that\ )?(?:sounds|looks|seems)\ (?:good|great|right|fine|sensible) | please\ do
       | (?:that\ )?(?:makes\ sense|works\ for\ me) | that\ works | good\ (?:idea|call|plan)
       | let['’]?s\ (?:do|go\ with|try)\ (?:it|that|this) | i\ (?:agree|like\ (?:it|that)))\b
-      | 👍 | \+1 | 好[的啊吧]?$ | 行[啊吧]?$ | 可以$ | 嗯 | 同意 | 没问题 | 就[这按] | 按[你您]
-      | はい | うん | それで(?![はも]) | その(?:方針|案|方向)で
-      | お願い | 了解 | いいですね | いいよ)""",
+      | 👍 | \+1|"""
+    + in_other_languages("yes")
+    + ")",
     re.VERBOSE,
 )
 _OBJECTS = re.compile(
     r"""\b(?:no|nope|nah|not|never|dont|cant|skip|but|wait|later|maybe|instead|drop|without|why
-      | how|what|hate|too|gross|bad|overkill)\b | n['’]t | [不别算]|ない|やめ|見送|却下""",
+      | how|what|hate|too|gross|bad|overkill)\b | n['’]t|"""
+    + in_other_languages("no"),
     re.VERBOSE,
 )
 _SHRUGS = re.compile(
@@ -89,11 +93,10 @@ _CHOOSING_WORDS = frozenset(
 )
 _CHOOSES = re.compile(
     r"\b(?:let['’]?s|go with|use|pick|choose|take|prefer|it is|is fine|sounds|please|then)\b"
-    r"|^(?:do|go|ok|yes|yeah) |[用选就吧]|で$|でお願い|にし"
+    r"|^(?:do|go|ok|yes|yeah) |" + in_other_languages("chooses")
 )
 _ALTERNATIVE = re.compile(
-    r",? (?:or (?:else )?(?:\(\w\) )?|\([b-d2-4]\) )|还是|或者|または"
-    r"|[，；][二三]是|、[B-D]案[がは]"
+    r",? (?:or (?:else )?(?:\(\w\) )?|\([b-d2-4]\) )|" + in_other_languages("or")
 )
 _SUBJECT = re.compile(r"(?:for|to|on) [^,]{2,60}?(?:,|(?= (?:there|i|we|you)\b))", re.IGNORECASE)
 _REPLY_BITS = 3

@@ -12,11 +12,14 @@ from memlora.extraction.features import Passage
 
 
 class Rating(NamedTuple):
-    """Both scores are log-odds, shifted so that zero is the threshold."""
+    """The scores are log-odds, shifted so that zero is the threshold."""
 
-    keep: float  # worth remembering as it stands
-    offer: float  # worth remembering once the user accepts it
+    keep: float  # sure enough to be heard as it stands
+    offer: float  # the same, once the user accepts it
     type: str
+    promise: float = 0.0  # worth a look in the inbox
+    standing: bool = False  # sure enough for every block, however long ago it was said
+    at_work: bool = False  # its message is part of a task, and not talk about a design
 
 
 class Classifier(Protocol):
@@ -33,11 +36,14 @@ class Rated:
     passage: Passage
     ratings: list[Rating]
 
-    def fact(self, at: int, span: range, kind: str, authority: str, score: float) -> Fact:
+    def fact(self, at: int, span: range, kind: str, authority: str) -> Fact:
         sentences = self.passage.sentences
         prompt = self.passage.prompt if self.passage.role == "user" else ""
         text = wording.standalone(sentences[span.start : span.stop], prompt)
-        return Fact(kind, text, self.source, sentences[at].text, authority, score)
+        quote, rating = sentences[at].text, self.ratings[at]
+        return Fact(
+            kind, text, self.source, quote, authority, rating.promise, standing=rating.standing
+        )
 
     def best(self, scores: Sequence[float], authority: str, limit: int) -> list[Fact]:
         """Return facts for the highest positive scores, in order, with no sentence used twice."""
@@ -51,7 +57,7 @@ class Rated:
                 continue
             kind = self.ratings[at].type
             span = self.span(at, kind, taken=used.difference(found))
-            fact = self.fact(at, span, kind, authority, scores[at])
+            fact = self.fact(at, span, kind, authority)
             if not wording.is_fragment(fact.text) and not wording.dangles(fact.text):
                 found.pop(span[0], None)  # It is part of this one now.
                 found[at] = fact

@@ -6,10 +6,11 @@ from dataclasses import replace
 from memlora import kinds
 from memlora.conversation import Message
 from memlora.extraction import acceptance, cues, proposals, wording
+from memlora.extraction.candidates import candidates
 from memlora.extraction.clauses import Joint, clauses
 from memlora.extraction.facts import Fact
 from memlora.extraction.features import Passage
-from memlora.extraction.pasted import own_words
+from memlora.extraction.pasted import Spans, foreign_spans, is_within, own_words, relays
 from memlora.extraction.rating import Classifier, Rated, Rating
 from memlora.text.split import Sentence, split
 from memlora.text.words import terms
@@ -22,12 +23,14 @@ SUCCESSOR_BONUS = 1.0
 _PROMPT_CHARS = 600
 
 
-def read(message: Message, prompt: str, is_cut: Callable[[Joint], bool]) -> Passage:
+def read(message: Message, history: Sequence[Message], is_cut: Callable[[Joint], bool]) -> Passage:
     """Split a message into the units that are rated."""
+    prompt = prompt_of(message, history)
+    wordiness = max((len(said.text) for said in history if said.role == "assistant"), default=0)
     if message.role == "assistant" or message.form == "plan":
-        return Passage("assistant", split(message.text), prompt)
+        return Passage("assistant", split(message.text), prompt, wordiness)
     units = [unit for s in split(own_words(message.text)) for unit in _units(s, is_cut)]
-    return Passage("user", units, prompt)
+    return Passage("user", units, prompt, wordiness)
 
 
 def _units(sentence: Sentence, is_cut: Callable[[Joint], bool]) -> list[Sentence]:
@@ -38,7 +41,7 @@ def _units(sentence: Sentence, is_cut: Callable[[Joint], bool]) -> list[Sentence
     # In "that's wrong, forget Redis, we use Valkey" the order is one unit, and the rest another.
     if end := cues.end_of_forgetting(text):
         return clauses(sentence, lambda joint: joint.start == end)
-    return clauses(sentence, is_cut)
+    return clauses(sentence, lambda joint: is_cut(joint) or cues.end_of_forgetting(joint.after) > 0)
 
 
 def prompt_of(message: Message, history: Sequence[Message]) -> str:
@@ -58,35 +61,63 @@ class Selector:
         self._classifier = classifier
 
     def extract(self, message: Message, history: Sequence[Message]) -> list[Fact]:
+        if message.form in ("rewound", "tidy"):
+            return []
         if message.form == "answer":
             return acceptance.answered(self._classifier, message)
         if message.role == "assistant" and cues.is_progress_talk(message.text):
             return []
-        passage = self._read(message, history)
+        passage = read(message, history, self._classifier.is_cut)
         if not passage.sentences:
             return []
         rated = Rated(message.id, passage, self._classifier.rate(passage))
+        if _is_second_hand(message, history):
+            return candidates(rated, [], _authority(message), [(0, len(message.text))])
+        foreign = foreign_spans(message.text) if passage.role == "user" else []
+        heard = self._heard(message, history, rated, foreign)
+        return heard + candidates(rated, heard, _authority(message), foreign)
+
+    def _heard(
+        self, message: Message, history: Sequence[Message], rated: Rated, foreign: Spans
+    ) -> list[Fact]:
+        passage = rated.passage
         if message.form == "plan":
             scores = [rating.keep for rating in rated.ratings]
             return rated.best(scores, kinds.ACCEPTED, MAX_ASSISTANT_FACTS)
         if message.role == "assistant":
             return _credited(_reported(rated), passage.prompt)
-        facts = self._accepted(message, passage, history) + _stated(_with_dead_ends(rated))
+        stated = _stated(_with_dead_ends(rated), foreign)
+        facts = self._accepted(message, passage, history) + stated
         return facts or acceptance.briefly_answered(self._classifier, message.id, passage)
 
-    def _read(self, message: Message, history: Sequence[Message]) -> Passage:
-        return read(message, prompt_of(message, history), self._classifier.is_cut)
-
     def _accepted(self, message: Message, reply: Passage, history: Sequence[Message]) -> list[Fact]:
-        if message.form != "prose" or not history or history[-1].role != "assistant":
+        if (
+            message.form != "prose"
+            or not history
+            or (history[-1].role, history[-1].form) != ("assistant", "prose")
+        ):
             return []
-        offers = self._read(history[-1], history[:-1])
-        if not offers.sentences:
+        offers = read(history[-1], history[:-1], self._classifier.is_cut)
+        if not offers.sentences or _is_second_hand(history[-1], history[:-1]):
             return []
         return acceptance.accepted(self._classifier, history[-1].id, offers, reply.sentences)
 
 
-def _stated(rated: Rated) -> list[Fact]:
+def _authority(message: Message) -> str:
+    return kinds.ACCEPTED if message.form == "plan" else message.role
+
+
+def _is_second_hand(message: Message, history: Sequence[Message]) -> bool:
+    """Tell a program's prompt, the answer to one, and the assistant's account of some page."""
+    if message.role == "user":
+        return message.form == "script"
+    prompt = next((said for said in reversed(history) if said.role == "user"), None)
+    if prompt and prompt.form in ("script", "rewound"):
+        return True
+    return relays(message.text, prompt.text[:_PROMPT_CHARS] if prompt else "")
+
+
+def _stated(rated: Rated, foreign: Spans) -> list[Fact]:
     """Return what the user states, asks to have remembered, or takes back."""
     orders: dict[int, Fact] = {}
     statements: dict[int, Fact] = {}
@@ -95,16 +126,27 @@ def _stated(rated: Rated) -> list[Fact]:
         text, rating = sentence.text, rated.ratings[at]
         if at <= covered or cues.asks(text) or cues.is_injected(text):
             continue
+        if is_within(sentence.start, foreign):
+            continue
         dictated = _dictated(rated.passage.sentences, at)
         kind = cues.plain_type(dictated or text)
         if topic := cues.to_forget(text):
             orders[at] = Fact(kinds.RETRACTION, topic, rated.source, text, kinds.USER)
         elif dictated:
-            orders[at] = Fact(kind or rating.type, dictated, rated.source, text, kinds.EXPLICIT)
+            orders[at] = Fact(
+                kind or rating.type,
+                dictated,
+                rated.source,
+                text,
+                kinds.EXPLICIT,
+                rating.promise,
+                standing=True,
+            )
         elif dictated is None and (kind or _is_settled(text, rating)):
-            kind = kind or cues.graded(text, rating.type)
+            is_plain, kind = kind is not None, kind or cues.graded(text, rating.type)
             span = rated.span(at, kind, taken=orders)
-            fact = rated.fact(at, span, kind, kinds.USER, max(rating.keep, 0.0))
+            fact = rated.fact(at, span, kind, kinds.USER)
+            fact = replace(fact, standing=fact.standing or is_plain)
             if not wording.is_fragment(fact.text):
                 statements.pop(span[0], None)  # It is part of this one now.
                 statements[at], covered = fact, span[-1]
@@ -134,7 +176,13 @@ def _reported(rated: Rated) -> list[Fact]:
     if not any(rating.keep > 0 for rating in rated.ratings):
         return []
     pending = proposals.proposed(rated.passage.sentences)
-    scores = [0.0 if waits else r.keep for r, waits in zip(rated.ratings, pending, strict=True)]
+    scores = [
+        # An assistant gives no orders: one in its mouth was read somewhere.
+        0.0 if waits or cues.is_order(sentence.text) else rating.keep
+        for sentence, rating, waits in zip(
+            rated.passage.sentences, rated.ratings, pending, strict=True
+        )
+    ]
     return rated.best(scores, kinds.ASSISTANT, MAX_ASSISTANT_FACTS)
 
 

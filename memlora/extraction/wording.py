@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from memlora import kinds
 from memlora.extraction.cues import is_question
+from memlora.text.languages import in_other_languages
 from memlora.text.split import Sentence
 from memlora.text.words import terms, words
 
@@ -12,7 +13,7 @@ _MARKUP = re.compile(r"(`[^`]{1,200}`)|\[([^\[\]]{1,200})\]\([^()]{1,300}\)|\*\*
 _OPENER = re.compile(
     r"(?:(?:ok(?:ay)?|yes|yeah|yep|also|and|oh|btw|hmm+|done|fixed|got it|understood|agreed|noted"
     r"|good (?:point|catch|call)|you['’]re right)(?:[,.!:]| [—–-]) |(?:also|and|oh|btw|ok) "
-    r"|另外，|还有，|それと、|なお、){1,3}",
+    "|" + in_other_languages("also") + "){1,3}",
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(
@@ -21,8 +22,10 @@ _POINTS_BACK = re.compile(
       | (?:this|that)(?:['’]s|\ (?:\w+s|is|was|will|would|should|can|way|also|now|one
         | approach|idea|change|fix))\b
       | (?:i(?:['’](?:d|ll|ve|m))?\ |we(?:['’]ll)?\ )?\w+\ (?:it|them|that[.,]|this[.,])(?!\w)
-      | (?:the\ (?:\w+\ )?)?(?:fix|solution)(?::|\ is\b|\ [—–-]) | all\ (?:use|are|now|three|four)\b
-      | 这样 | 那就 | 所以 | 它 | これ | それ[はをでが] | そのため)""",
+      | (?:the\ (?:\w+\ )?)?(?:fix|solution)(?::|\ is\b|\ [—–-]) | all\ (?:use|are|now|three
+          |four)\b|"""
+    + in_other_languages("points back")
+    + ")",
     re.IGNORECASE | re.VERBOSE,
 )
 # A sentence about things that were numbered in the conversation, and have no other name in it.
@@ -39,7 +42,8 @@ _NUMBERING = re.compile(
     re.IGNORECASE,
 )
 _GIVES_REASON = re.compile(
-    r"\b(?:because|since|due to|as|so|but|too)\b|[,:;—，、：]|因为|ため|ので", re.IGNORECASE
+    r"\b(?:because|since|due to|as|so|but|too)\b|[,:;—，、：]|" + in_other_languages("because"),
+    re.IGNORECASE,
 )
 _CHOICE_TALK = re.compile(
     r"(?:\b(?:there are|here are|i see|i have|we have|the) )?(?:\b(?:two|three|four|a few|some) )?"

@@ -1,1 +1,1 @@
-"""Judges a tool call against the bans that `analysis` found. On the hook path."""
+"""From a rule to its checks, from a call to its text, and one `decide`."""

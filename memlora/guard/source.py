@@ -27,7 +27,7 @@ _SQL_WORDS = frozenset(("from", "index", "into", "set", "table"))
 _MIN_SENTENCE_WORDS = 4
 # Comments that tools obey are code.
 _DIRECTIVES = (
-    "@ts-", "eslint-disable", "ignore:", "NOLINT", "nolint", "noqa", "nosec", "pragma", "pylint:",
+    "@ts-", "eslint-disable", "ignore:", "nolint", "noqa", "nosec", "pragma", "pylint:",
     "rubocop:", "swiftlint:", "type: ignore",
 )  # fmt: skip
 
@@ -43,26 +43,28 @@ def is_prose_file(path: str) -> bool:
     return name in _PROSE_NAMES or extension(path) in _PROSE_FILES
 
 
-def split_source(text: str, path: str) -> tuple[list[str], str]:
-    """Return the lines of code, and apart from them all comments and sentences in strings."""
-    if not text or is_prose_file(path):
-        return [], text
+def split_source(text: str, path: str) -> tuple[str, list[str], str]:
+    """Return the code, and apart from it each comment, and the prose in strings."""
+    if is_prose_file(path):
+        return "", [], text
     kind = extension(path)
     comment = next((rule for kinds, rule in _COMMENTS.items() if kind in kinds.split()), _HASH)
-    remarks: list[str] = []
+    comments: list[str] = []
+    sentences: list[str] = []
 
     def code_of(match: re.Match[str]) -> str:
         piece = match[0]
         is_docstring = piece.startswith(('"""', "'''")) and _starts_line(text, match.start())
-        if piece[0] in "\"'" and not is_docstring and not _is_sentence(piece):
-            return piece
-        remarks.append(piece)
         if piece[0] not in "\"'" or is_docstring:
+            comments.append(piece)
             return piece if piece.lstrip("/*# ").startswith(_DIRECTIVES) else ""
+        if not _is_sentence(piece):
+            return piece
+        sentences.append(piece)
         return '"' + " ".join(part.partition("}")[0] for part in piece.split("{")[1:]) + '"'
 
     code = re.sub(f"{_LONG_STRING}|{_STRING}|{comment}", code_of, text, flags=re.DOTALL)
-    return [line for line in map(str.rstrip, code.splitlines()) if line], "\n".join(remarks)
+    return code, comments, "\n".join(sentences)
 
 
 def _starts_line(text: str, at: int) -> bool:

@@ -7,10 +7,12 @@ import sqlite3
 from memlora.diagnosis import Diagnosis
 from memlora.models.encoder import DIMENSIONS
 from memlora.project import Project
-from memlora.store import totals
+from memlora.store import statements, totals
 from memlora.store.backups import backup_files
 from memlora.store.connection import get_meta
 from memlora.store.damage import find_damage
+from memlora.tasks.rerate import MOVED_TO_INBOX
+from memlora.tasks.survey import RULE_FILE_FAULTS
 
 MIN_FREE_BYTES = 20_000_000
 
@@ -22,7 +24,11 @@ def check_store(project: Project, db: sqlite3.Connection) -> Diagnosis:
         return Diagnosis("store", "degraded", "its vectors are damaged; run `memlora replay`")
     totals.try_a_write(db)
     memories, messages = totals.memories(db), totals.messages(db)
-    return Diagnosis("store", "ok", f"{memories} current, {messages} messages, in {project.folder}")
+    moved = get_meta(db, MOVED_TO_INBOX)
+    upgrade = f"; the upgrade moved {moved} to the inbox" if moved else ""
+    return Diagnosis(
+        "store", "ok", f"{memories} current, {messages} messages, in {project.folder}{upgrade}"
+    )
 
 
 def store_failure(project: Project, error: Exception) -> Diagnosis:
@@ -52,3 +58,10 @@ def check_backup(project: Project, db: sqlite3.Connection) -> Diagnosis:
     if behind := totals.events_after(db, done):
         return Diagnosis("backup", "note", f"{behind} events wait for the worker's next backup")
     return Diagnosis("backup", "ok", "up to date")
+
+
+def check_rule_files(project: Project, db: sqlite3.Connection) -> Diagnosis:
+    if faults := get_meta(db, RULE_FILE_FAULTS):
+        return Diagnosis("rule files", "degraded", faults)
+    files = {row["file"] for row in statements.from_files(db)}
+    return Diagnosis("rule files", "ok", f"{len(files)} read")

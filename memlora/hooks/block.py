@@ -6,13 +6,14 @@ from memlora.clients.interface import Reply
 from memlora.hooks import ledger
 from memlora.hooks.call import Call
 from memlora.retrieval.block import Block
+from memlora.store import finding
 
 
 def block_reply(call: Call) -> Reply | None:
     if not call.settings.session_block:
         return None
-    (newest,) = call.store.execute("SELECT coalesce(max(seq), 0) FROM memories").fetchone()
-    block = Block(call.store, call.project)
+    newest = finding.newest_seq(call.store)
+    block = Block(call.stores(), call.project, call.audience())
     try:
         call.notes.mark(ledger.BLOCK, {ledger.NEWEST: str(newest)})
         if block.text:

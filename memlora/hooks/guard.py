@@ -1,87 +1,119 @@
-"""PreToolUse on edits and commands: deny a plain breach once, and mention a likely one."""
+"""PreToolUse on edits and commands: do what the checks that they set off ask for."""
 
-import sqlite3
-
-from memlora.clients.interface import DENY, Reply
-from memlora.guard.breaches import Finding, findings
-from memlora.guard.changes import CREATE, EDIT, Change
+from memlora import kinds
+from memlora.clients import interface
+from memlora.clients.interface import Reply
+from memlora.guard.checks import ASK, STOP
+from memlora.guard.decision import Finding, decide
+from memlora.guard.effects import Effect
 from memlora.hooks.call import Call
+from memlora.retrieval.answers import Answers
+from memlora.retrieval.frame import inert, notes
+from memlora.retrieval.rules import StoredRules
+from memlora.store.notes import ASKED, DENIED, RETRIED, WARNED
+from memlora.store.reading import SHORT_ID
 
 MAX_QUOTED = 3
-MAX_FILES_TIED = 5
-DENIED, WARNED = "denied", "warned"
-DENIAL = (
-    "memlora paused this call once, because it seems to go against a recorded note. If it does,"
-    " take another way or ask the user. If it does not, or the user has since said otherwise,"
-    " repeat the call and it will go through."
+HEADINGS = {
+    DENIED: "memlora paused this call once, because it sets off a check of a recorded note. Take"
+    " another way, or ask the user. If the call does not break the note, or the user has since"
+    " said otherwise, repeat it and it will go through.",
+    ASKED: "A recorded note wants the user asked before this call:",
+    WARNED: "Recorded notes from earlier sessions that bear on this call:",
+}
+MENDING = (
+    "If a check is wrong, the user can see it with `memlora why "
+    "{0}`, and change it with `memlora correct {0}`."
 )
-WARNING = "Recorded notes from earlier sessions that this call may go against. Check it:"
 
 
 def handle(call: Call) -> Reply | None:
-    changes = call.client.changes(
+    effects = call.client.effects(
         call.text("tool_name"), call.table("tool_input"), call.text("cwd")
     )
-    if refusal := _out_of_lane(call, changes):
-        return Reply(refusal, DENY)
-    if call.settings.guard == "off" or not changes:
+    if refusal := _out_of_lane(call, effects):
+        return Reply(refusal, interface.DENY)
+    if call.settings.guard == "off" or not effects:
         return None
-    found = findings(call.store, call.project.root, changes)
-    tied = _tied(call, changes)
-    return _reply(call, found, tied) if found or tied else None
+    found = decide(StoredRules(call.stores(), call.audience()), call.project.root, effects)
+    return _reply(call, found) if found else None
 
 
-def _out_of_lane(call: Call, changes: list[Change]) -> str | None:
-    if call.project.root == call.project.main or call.text("tool_name") == "Bash":
+def _out_of_lane(call: Call, effects: list[Effect]) -> str | None:
+    if call.project.root == call.project.main or call.text("tool_name") in ("Bash", "PowerShell"):
         return None
     from memlora.hooks.lane import refusal
 
-    return refusal(call.text("cwd"), [change.path for change in changes])
+    return refusal(call.text("cwd"), [effect.path for effect in effects])
 
 
-def _tied(call: Call, changes: list[Change]) -> list[sqlite3.Row]:
-    """Return what the code map ties to the changed code. A tie alone never pauses a call."""
-    edits = [change for change in changes if change.action in (EDIT, CREATE) and change.after]
-    if not edits:
-        return []
-    from memlora.symbols.ties import tied_to_edit
+def _reply(call: Call, found: list[Finding]) -> Reply | None:
+    firm = [each for each in found if each.do in (STOP, ASK) and _is_firm(call, each)]
+    asking = [each for each in firm if each.do == ASK and call.client.can_ask]
+    stopping = [each for each in firm if each not in asking]
+    denied = call.notes.marks(DENIED)
+    if fresh := _unmarked(stopping, denied):
+        return _answer(call, DENIED, fresh, interface.DENY)
+    # One that stands in for a question is meant to be passed, once the user has said yes.
+    if passed := _unmarked([e for e in stopping if e.do == STOP], call.notes.marks(RETRIED)):
+        _note(call, RETRIED, passed)
+    if asking:
+        return _answer(call, ASKED, asking, interface.ASK)
+    fresh = _unmarked(found, denied | call.notes.marks(WARNED))
+    return _answer(call, WARNED, _one_each(fresh)[:MAX_QUOTED]) if fresh else None
 
-    return [
-        memory
-        for edit in edits[:MAX_FILES_TIED]
-        for memory in tied_to_edit(call.store, call.project, edit.path, edit.before, edit.after)
-    ]
 
-
-def _unmarked(memories: list[sqlite3.Row], marks: dict[str, str]) -> list[sqlite3.Row]:
-    return list(
-        {row["id"]: row for row in memories if marks.get(row["id"]) != row["wording"]}.values()
+def _is_firm(call: Call, finding: Finding) -> bool:
+    """A rule that was only heard halts nothing while something later may contradict it."""
+    memory = finding.memory
+    if call.settings.guard != "pause" or memory["trust"] == kinds.CONFIRMED:
+        return call.settings.guard == "pause"
+    rivals = Answers(call.store, [memory]).memories[1:]
+    return not any(
+        rival["last_at"] > memory["last_at"] and rival["authority"] != kinds.ASSISTANT
+        for rival in rivals
     )
 
 
-def _reply(call: Call, found: list[Finding], tied: list[sqlite3.Row]) -> Reply | None:
-    from memlora.hooks.ledger import shared_words
-    from memlora.retrieval.answers import Answers, is_in_doubt
-    from memlora.retrieval.frame import notes
+def _unmarked(found: list[Finding], marks: dict[str, str]) -> list[Finding]:
+    return [each for each in found if marks.get(each.memory["id"]) != each.memory["wording"]]
 
-    denied, warned = call.notes.marks(DENIED), call.notes.marks(WARNED)
-    certain = _unmarked([finding.memory for finding in found if finding.certain], denied)
-    firm = [memory for memory in certain if not is_in_doubt(call.store, memory)]
-    deny = bool(firm) and call.settings.guard == "pause"
-    likely = _unmarked([*(finding.memory for finding in found), *tied], denied | warned)
-    memories = firm if deny else likely[:MAX_QUOTED]
-    if not memories:
-        return None
+
+def _one_each(found: list[Finding]) -> list[Finding]:
+    firsts: dict[str, Finding] = {}
+    for finding in found:
+        firsts.setdefault(finding.memory["id"], finding)
+    return list(firsts.values())
+
+
+def _answer(call: Call, action: str, found: list[Finding], decision: str = "") -> Reply:
+    _note(call, action, found)
+    quoted = _one_each(found)[:MAX_QUOTED]
+    answers = Answers(call.store, [each.memory for each in quoted])
+    memories = {memory["id"]: memory for memory in (*(e.memory for e in quoted), *answers.memories)}
+    text, _ = notes(HEADINGS[action], list(memories.values()), answers.disputes)
+    if decision:
+        reasons = [_reason(each) for each in quoted]
+        text = "\n".join([text, *reasons, MENDING.format(quoted[0].memory["id"][:SHORT_ID])])
+    return Reply(text, decision)
+
+
+def _reason(finding: Finding) -> str:
+    what = f'the phrase "{finding.phrase}"' if finding.phrase else f"the path {finding.path}"
+    return inert(f"Its check matched {what} (note {finding.memory['id'][:SHORT_ID]}).")
+
+
+def _note(call: Call, action: str, found: list[Finding]) -> None:
     # Every broken rule is marked, quoted or not, and before the reply: the retry must pass.
-    call.notes.mark(DENIED if deny else WARNED, {row["id"]: row["wording"] for row in memories})
-    answers = Answers(call.store, memories[:MAX_QUOTED])
-    text, quoted = notes(DENIAL if deny else WARNING, answers.memories, answers.disputes)
-    behind = [finding for finding in found if finding.memory["id"] in {row["id"] for row in quoted}]
+    call.notes.mark(action, {each.memory["id"]: each.memory["wording"] for each in found})
+    quoted = _one_each(found)[:MAX_QUOTED]
     call.notes.log(
-        DENIED if deny else WARNED,
-        memories=[memory["id"] for memory in quoted],
+        action,
+        memories=[each.memory["id"] for each in quoted],
+        wordings=[each.memory["wording"] for each in quoted],
         tool=call.text("tool_name"),
-        files=sorted({finding.path for finding in behind} - {""}),
-        words=shared_words(quoted, {term for finding in behind for term in finding.terms}),
+        files=sorted({each.path for each in quoted} - {""}),
+        words=[
+            each.phrase for each in quoted if each.phrase
+        ],  # The check's: a call may hold secrets.
     )
-    return Reply(text, DENY if deny else "")

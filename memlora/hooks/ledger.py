@@ -19,7 +19,8 @@ def unseen(call: Call, memories: list[sqlite3.Row]) -> list[sqlite3.Row]:
 def record(call: Call, action: str, memories: list[sqlite3.Row], text: str, **why: object) -> None:
     call.notes.mark(SHOWN, {memory["id"]: memory["wording"] for memory in memories})
     ids = [memory["id"] for memory in memories]
-    call.notes.log(action, memories=ids, bytes=len(text.encode()), **why)
+    wordings = [memory["wording"] for memory in memories]
+    call.notes.log(action, memories=ids, wordings=wordings, bytes=len(text.encode()), **why)
 
 
 def shared_words(memories: list[sqlite3.Row], terms: set[str]) -> list[str]:

@@ -7,8 +7,9 @@ from memlora.hooks import ledger
 from memlora.hooks.call import Call
 from memlora.retrieval.answers import Answers
 from memlora.retrieval.frame import notes
-from memlora.retrieval.relevance import relevant
+from memlora.retrieval.relevance import MAX_RECALLED, relevant
 from memlora.retrieval.search import Query
+from memlora.store import finding
 
 HEADING = "Recorded notes from earlier sessions that may bear on this prompt:"
 _NOT_TYPED = ("<task-notification", "<hook_prompt", "<subagent_notification")
@@ -18,15 +19,21 @@ def handle(call: Call) -> Reply | None:
     prompt = call.text("prompt").strip()
     if prompt.startswith(_NOT_TYPED):
         return None
-    found = relevant(call.store, prompt) if call.settings.prompt_recall else []
-    found += _too_late_for_the_block(call)
-    if not found:
-        return None
-    answers = Answers(call.store, found)
-    memories = ledger.unseen(call, answers.memories)
+    stores, audience = call.stores(), call.audience()
+    memories: list[sqlite3.Row] = []
+    disputes: dict[str, str] = {}
+    for db, memory in relevant(stores, prompt) if call.settings.prompt_recall else ():
+        if len(memories) < MAX_RECALLED and memory["id"] not in disputes:
+            answers = Answers(db, [memory])
+            known = {row["id"] for row in memories}
+            fresh = ledger.unseen(call, list(filter(audience.needs, answers.memories)))
+            memories += [row for row in fresh if row["id"] not in known]
+            disputes |= answers.disputes
+    late = ledger.unseen(call, _too_late_for_the_block(call))
+    memories = list({row["id"]: row for row in memories[:MAX_RECALLED] + late}.values())
     if not memories:
         return None
-    text, memories = notes(HEADING, memories, answers.disputes)
+    text, memories = notes(HEADING, memories, disputes)
     shared = ledger.shared_words(memories, set(Query(prompt).terms))
     ledger.record(call, "recall", memories, text, words=shared)
     return Reply(text)
@@ -41,10 +48,9 @@ def _too_late_for_the_block(call: Call) -> list[sqlite3.Row]:
 
     if not jobs.any_open(call.store, jobs.SOON):
         call.notes.mark(ledger.BLOCK, {ledger.NEWEST: ""})
-    landed = "SELECT 1 FROM memories WHERE seq > ? AND session != ? LIMIT 1"
-    if not call.store.execute(landed, (int(newest), call.session)).fetchone():
+    if not finding.has_any_after(call.store, int(newest), call.session):
         return []
     from memlora.retrieval.block import Block
 
-    held = Block(call.store, call.project).memories
+    held = Block([call.store], call.project, call.audience()).memories
     return [row for row in held if row["seq"] > int(newest) and row["session"] != call.session]

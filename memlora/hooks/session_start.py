@@ -9,11 +9,13 @@ from memlora.hooks.block import block_reply
 from memlora.hooks.call import Call
 from memlora.queue import jobs
 from memlora.queue.launch import ensure_worker
-from memlora.store.connection import get_meta
+from memlora.store import inbox
+from memlora.store.connection import begin, get_meta
 from memlora.store.cursors import note_root
 
 CATCH_UP_SECONDS = 2.0
 POLL_SECONDS = 0.02
+WORTH_A_TIDY = 25
 
 
 def handle(call: Call) -> Reply | None:
@@ -33,7 +35,18 @@ def handle(call: Call) -> Reply | None:
         call.notes.clear()
     if behind:
         _wait_for_captures(call.store)
-    return block_reply(call)
+    reply = block_reply(call) or Reply("")
+    reply.notice = _suggestion(call)
+    return reply
+
+
+def _suggestion(call: Call) -> str:
+    waiting = inbox.count(call.store, inbox.PROMISING) if call.settings.tidy_reminder else 0
+    try:
+        is_due = waiting >= WORTH_A_TIDY and call.notes.is_first_today("tidy")
+    except sqlite3.Error:  # The block matters more.
+        return ""
+    return f"memlora: {waiting} possible notes are waiting. Run `memlora tidy`." if is_due else ""
 
 
 def _is_behind(call: Call) -> bool:
@@ -44,9 +57,10 @@ def _is_behind(call: Call) -> bool:
 
 def _ask_for_a_sweep(call: Call) -> None:
     with call.store:
-        call.store.execute("BEGIN IMMEDIATE")
+        begin(call.store, to_write=True)
         note_root(call.store, call.project.root)
         jobs.enqueue(call.store, jobs.SWEEP, priority=jobs.LIVE)
+        jobs.enqueue(call.store, jobs.SURVEY)
         # A pull or a checkout since the last session changes code that no hook saw.
         jobs.enqueue(call.store, jobs.INDEX, call.project.root, jobs.BULK)
     ensure_worker(call.project)

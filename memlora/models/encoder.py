@@ -1,8 +1,7 @@
 """MiniLM on onnxruntime: plain for embeddings, or with a LoRA delta and a head as a classifier."""
 
-import mmap
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -25,7 +24,6 @@ MATRICES = [
     for layer in range(LAYERS)
 ]
 _WORD_VECTORS = "embeddings.word_embeddings.weight"
-_VOCABULARY_SIZE = 30_522
 
 
 class Tokenizer:
@@ -99,36 +97,26 @@ class Encoder:
 
 def _tuned_weights(graph: Path, delta: Mapping[str, NDArray[Any]]) -> dict[str, Floats]:
     """Return the matrices that the delta changes, and the word vectors that encoders share."""
-    weights = {_WORD_VECTORS: word_vectors(graph)}
-    for name, offset in _offsets(graph).items():
-        if f"{name}.down" in delta:
-            down, up = (delta[f"{name}.{part}"].astype(np.float32) for part in ("down", "up"))
-            weights[name] = down @ up
-            base = np.fromfile(graph, "<f4", weights[name].size, offset=offset)
-            weights[name] += base.reshape(weights[name].shape)
-    return weights
+    shared = word_vectors(graph)
+    changed = [name for name in chain(*MATRICES) if f"{name}.down" in delta]
+    weights = tensors(graph, changed) if changed else {}
+    for name, base in weights.items():
+        down, up = (delta[f"{name}.{part}"].astype(np.float32) for part in ("down", "up"))
+        weights[name] = base + down @ up
+    return weights | {_WORD_VECTORS: shared}
 
 
 @cache
 def word_vectors(graph: Path) -> Floats:
     """Return the encoder's input vector for each token. Every caller shares the one array."""
-    offset = _offsets(graph)[_WORD_VECTORS]
-    vectors: Floats = np.fromfile(graph, "<f4", _VOCABULARY_SIZE * DIMENSIONS, offset=offset)
-    return vectors.reshape(-1, DIMENSIONS)
+    return tensors(graph, [_WORD_VECTORS])[_WORD_VECTORS]
 
 
-@cache
-def _offsets(graph: Path) -> dict[str, int]:
-    """Find each tensor's bytes: in the pinned file they follow its name, a tag and a varint."""
-    offsets, at = {}, 0
-    with graph.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        for name in (_WORD_VECTORS, *chain(*MATRICES)):
-            marker = name.encode() + b"\x4a"
-            at = data.find(marker, at) + len(marker)
-            while data[at] & 0x80:
-                at += 1
-            offsets[name] = at + 1
-    return offsets
+def tensors(graph: Path, names: Collection[str]) -> dict[str, Floats]:
+    import onnx
+
+    stored = onnx.load(graph).graph.initializer
+    return {each.name: onnx.numpy_helper.to_array(each) for each in stored if each.name in names}
 
 
 def load_encoder(

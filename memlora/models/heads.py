@@ -2,11 +2,9 @@
 
 import hashlib
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
-
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +32,46 @@ GRAPH = PinnedFile(
     90_387_606,
     "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
 )
-FILES = (TOKENIZER, GRAPH)
 
 
 @dataclass(frozen=True, slots=True)
-class HeadsStatus:
+class Download:
+    title: str
+    repository: str
+    revision: str
+    files: tuple[PinnedFile, ...]
+    folder: str = ""  # within the models folder
+    option: str = ""  # of `install-heads`
+
+
+ENGLISH = Download(
+    "encoder",
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    (TOKENIZER, GRAPH),
+)
+MULTILINGUAL = Download(
+    "multilingual encoder",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    (
+        PinnedFile(
+            "tokenizer.json",
+            9_081_518,
+            "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        ),
+        PinnedFile(
+            "model.safetensors",
+            470_641_600,
+            "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        ),
+    ),
+    folder="multilingual",
+    option=" --multilingual",
+)
+
+
+class Status(NamedTuple):
     state: Literal["absent", "damaged", "ready"]
     detail: str
 
@@ -52,11 +85,14 @@ def fault(pinned: PinnedFile, models: Path) -> str | None:
         return f"cannot read {path} ({error.strerror})"
 
 
-def heads_status(models: Path) -> HeadsStatus:
-    advice = "The lexical models are in use; run `memlora install-heads`."
-    if not any((models / pinned.name).exists() for pinned in FILES):
-        return HeadsStatus("absent", f"The encoder is not installed. {advice}")
-    for pinned in FILES:
-        if cause := fault(pinned, models):
-            return HeadsStatus("damaged", f"The encoder is damaged: {cause}. {advice}")
-    return HeadsStatus("ready", f"{REPOSITORY} is installed in {models}.")
+def heads_status(models: Path, download: Download = ENGLISH) -> Status:
+    folder, title = models / download.folder, download.title
+    advice = f"The lexical models are in use; run `memlora install-heads{download.option}`."
+    if download is ENGLISH and find_spec("onnxruntime") is None:
+        return Status("absent", "onnxruntime has no build for this Python, so no encoder can run.")
+    if not any((folder / pinned.name).exists() for pinned in download.files):
+        return Status("absent", f"The {title} is not installed. {advice}")
+    for pinned in download.files:
+        if cause := fault(pinned, folder):
+            return Status("damaged", f"The {title} is damaged: {cause}. {advice}")
+    return Status("ready", f"{download.repository} is installed in {folder}.")

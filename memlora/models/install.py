@@ -11,7 +11,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 
 from memlora.errors import MemloraError
 from memlora.models import heads
-from memlora.models.heads import PinnedFile
+from memlora.models.heads import Download, PinnedFile
 
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 15
@@ -24,27 +24,28 @@ class _TransientError(MemloraError):
     """A failure that another attempt may not meet."""
 
 
-def install(models: Path, source: Path | None, progress: Progress) -> list[str]:
+def install(download: Download, models: Path, source: Path | None, progress: Progress) -> list[str]:
     """Add what the folder lacks and return those names. A file appears whole and verified."""
+    models /= download.folder
     models.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(models / ".lock"):
-        lacking = [pinned for pinned in heads.FILES if heads.fault(pinned, models)]
+        lacking = [pinned for pinned in download.files if heads.fault(pinned, models)]
         for leftover in models.glob(".partial-*"):
             shutil.rmtree(leftover)
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=models) as staging:
             for pinned in lacking:
                 if source:
-                    _copy(pinned, source, Path(staging, pinned.name))
+                    _copy(download, pinned, source, Path(staging, pinned.name))
                 else:
-                    _download(pinned, Path(staging, pinned.name), progress)
+                    _download(download, pinned, Path(staging, pinned.name), progress)
             for pinned in lacking:
                 Path(staging, pinned.name).replace(models / pinned.name)
     return [pinned.name for pinned in lacking]
 
 
-def _copy(pinned: PinnedFile, source: Path, target: Path) -> None:
+def _copy(download: Download, pinned: PinnedFile, source: Path, target: Path) -> None:
     """Take the file from another models folder, or from a checkout of the repository."""
-    origin = f"{heads.REPOSITORY} at revision {heads.REVISION}"
+    origin = f"{download.repository} at revision {download.revision}"
     paths = [path for path in (source / pinned.name, source / pinned.remote) if path.is_file()]
     if not paths:
         raise MemloraError(f"{source} has no {pinned.name}. Copy {pinned.remote} from {origin}.")
@@ -53,17 +54,17 @@ def _copy(pinned: PinnedFile, source: Path, target: Path) -> None:
         raise MemloraError(f"{paths[0]} fails its SHA-256 check. Copy it again from {origin}.")
 
 
-def _download(pinned: PinnedFile, target: Path, progress: Progress) -> None:
+def _download(download: Download, pinned: PinnedFile, target: Path, progress: Progress) -> None:
     retrying = Retrying(
         retry=retry_if_exception_type(_TransientError),
         stop=stop_after_attempt(ATTEMPTS),
         wait=wait_exponential(multiplier=0.5),
         reraise=True,
     )
-    retrying(_fetch, pinned, target, progress)
+    retrying(_fetch, download, pinned, target, progress)
 
 
-def _fetch(pinned: PinnedFile, target: Path, progress: Progress) -> None:
+def _fetch(download: Download, pinned: PinnedFile, target: Path, progress: Progress) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import get_session, hf_hub_url
     from huggingface_hub.errors import OfflineModeIsEnabled
@@ -75,7 +76,7 @@ def _fetch(pinned: PinnedFile, target: Path, progress: Progress) -> None:
             "until then memlora uses its lexical models."
         )
 
-    url = hf_hub_url(heads.REPOSITORY, pinned.remote, revision=heads.REVISION)
+    url = hf_hub_url(download.repository, pinned.remote, revision=download.revision)
     try:
         with get_session().stream("GET", url, timeout=TIMEOUT_SECONDS) as response:
             if not response.is_success:

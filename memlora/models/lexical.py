@@ -1,12 +1,12 @@
 """The sentence classifier that ships in the wheel: linear, over hashed features.
 
-It is a mixture of two experts. In an agent's working reports few statements last; in plain talk
-about a design most do. One regression cannot serve both, so a third tells which a message is.
+It has two experts. In a session at work few statements last; in plain talk about a
+design most do. One regression cannot serve both, so a gate tells which a message is.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
-from math import tanh
+from math import inf, tanh
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,37 +19,32 @@ from memlora.extraction.features import Bag, Passage, joint_bags, sentence_bags
 from memlora.extraction.rating import Rating
 
 WEIGHTS = Path(__file__).with_name("weights") / "sentences.npz"
-# The columns of a score matrix. A speaker's table has them for each expert, then the gate.
-KEEP, OFFER = 0, 1
-TYPES = slice(2, 2 + len(kinds.TYPES))
-COLUMNS = TYPES.stop
+# The columns of a score matrix. The first three are for a session at work: whether a sentence
+# lasts, whether it holds for the whole project, and whether it stands alone. The next two are for
+# plain talk: whether it lasts, and whether it would if the user agreed.
+LASTS, STANDING, ALONE, PLAIN, OFFER = range(5)
+TYPES = slice(5, 5 + len(kinds.TYPES))
+COLUMNS = TYPES.stop  # A speaker's table has one more, for the gate.
 
 Scores = NDArray[np.float64]
 
 
-class Shifts(NamedTuple):
-    """What is added to each column, so that zero is the threshold: log-odds, for each expert."""
+class Thresholds(NamedTuple):
+    """The log-odds from which a sentence is heard, in each case, or is a candidate."""
 
-    working: tuple[float, ...]
-    plain: tuple[float, ...]
-
-    def of(self, passage: Passage, plainness: float) -> Scores:
-        """Return a row for each sentence."""
-        mixed = plainness * np.array(self.plain) + (1 - plainness) * np.array(self.working)
-        shifts = np.tile(mixed, (len(passage.sentences), 1))
-        if passage.role == "user":
-            sizes = np.array([len(s.text.encode(errors="replace")) for s in passage.sentences])
-            shifts[:, KEEP] += (1 - plainness) * np.interp(sizes, *_SIZE_ODDS)
-        return shifts
+    at_work: float
+    plain: float
+    offer: float
+    candidate: float
+    brief: float = inf  # for a message of a line or two, said plainly in the midst of work
 
 
 # Chosen on projects left out of training.
-SHIFTS = {
-    "user": Shifts(working=(-0.6, 0, 0, 0, 0, 0), plain=(0.7, 0, 0, 0, 0, 0)),
-    "assistant": Shifts(working=(-0.2, 0.8, 0, 0, 0, 0), plain=(1.1, 0.8, 0, 0, 0, 0)),
+THRESHOLDS = {
+    "user": Thresholds(at_work=0, plain=0, offer=0, candidate=-4, brief=1.0),
+    "assistant": Thresholds(at_work=0, plain=-0.7, offer=-0.8, candidate=-3.3),
 }
-# At work, a user's shortest lines are mostly orders for the moment: bytes, and log-odds for them.
-_SIZE_ODDS = ((20, 70), (-0.9, 0.3))
+PLAIN_TALK, BRIEF_CHARS = 0.7, 160
 # The gate has seen few real reports outside English. In any language, a long message is one.
 _PLAIN_SENTENCES, _REPORT_ODDS = 8, 0.4
 
@@ -94,17 +89,36 @@ class LexicalClassifier:
         if passage.role == "assistant":
             gate -= count * _REPORT_ODDS * max(0, count - _PLAIN_SENTENCES)
         plainness = (1 + tanh(gate / count / 2)) / 2
-        working, plain = table[:, :COLUMNS], table[:, COLUMNS:-1]
-        return working + plainness * (plain - working), plainness
+        return table[:, :COLUMNS], plainness
 
     def rate(self, passage: Passage, accepted: bool = False) -> list[Rating]:
         scores, plainness = self.scores(passage)
-        return ratings(scores + SHIFTS[passage.role].of(passage, plainness))
+        return ratings(passage, scores, plainness, THRESHOLDS)
 
 
-def ratings(scores: Scores) -> list[Rating]:
-    types = scores[:, TYPES].argmax(axis=1).tolist()
+def worth(scores: Scores) -> Scores:
+    """Return the odds of being worth a line of the block, in a session at work."""
+    standing_alone = -np.logaddexp(0, -scores[:, ALONE])
+    return (scores[:, LASTS] + scores[:, STANDING]) / 2 + standing_alone
+
+
+def promise(scores: Scores) -> Scores:
+    """Return the odds of being worth a look. The reader can supply what is missing."""
+    return (scores[:, LASTS] + 2 * scores[:, STANDING]) / 3
+
+
+def ratings(
+    passage: Passage, scores: Scores, plainness: float, thresholds: Mapping[str, Thresholds]
+) -> list[Rating]:
+    limits, is_plain = thresholds[passage.role], plainness > PLAIN_TALK
+    standing = keep = offer = worth(scores) - limits.at_work
+    if is_plain:
+        keep = np.maximum(standing, scores[:, PLAIN] - limits.plain)
+        offer = np.maximum(standing, scores[:, OFFER] - limits.offer)
+    elif passage.size <= BRIEF_CHARS:
+        keep = np.maximum(standing, scores[:, PLAIN] - limits.brief)
+    rows = np.stack([keep, offer, promise(scores) - limits.candidate, standing], axis=1).tolist()
     return [
-        Rating(row[KEEP], row[OFFER], kinds.TYPES[kind])
-        for row, kind in zip(scores.tolist(), types, strict=True)
+        Rating(row[0], row[1], kinds.TYPES[kind], row[2], row[3] > 0, at_work=not is_plain)
+        for row, kind in zip(rows, scores[:, TYPES].argmax(axis=1), strict=True)
     ]

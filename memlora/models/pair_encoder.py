@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from memlora.models.encoder import DIMENSIONS, Encoder, Floats, load_encoder
 from memlora.models.shortlist import ranking
-from memlora.text.words import is_cjk
+from memlora.text.rarity import is_readable
 
 DELTA = Path(__file__).with_name("weights") / "pair_encoder.npz"
 MAX_TOKENS = 80
@@ -23,11 +23,6 @@ CACHED_TEXTS = 2048
 _MAX_CHARS = 180
 
 Scores = NDArray[np.float64]
-
-
-def is_readable(text: str) -> bool:
-    """The encoder knows too little Chinese and Japanese to be asked."""
-    return not is_cjk(max(text, default=""))
 
 
 def trimmed(text: str) -> str:

@@ -7,6 +7,8 @@ from memlora import clock
 # Task names are stored: never rename one.
 CAPTURE = "capture"  # argument: a transcript's path
 SWEEP = "sweep"  # argument: "" for what is new, ALL_SESSIONS for everything
+RERATE = "rerate"
+SURVEY = "survey"
 ENRICH = "enrich"
 INDEX = "index"  # argument: a checkout's root
 BACKUP = "backup"

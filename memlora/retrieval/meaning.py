@@ -5,6 +5,7 @@ import sqlite3
 from operator import mul
 
 from memlora.locations import memlora_home
+from memlora.store.finding import vectors
 
 # Unit vectors are stored as signed bytes, times this.
 SCALE = 400
@@ -16,11 +17,8 @@ def words_path() -> str:
 
 
 def closeness(db: sqlite3.Connection, terms: list[str], memories: list[int]) -> dict[int, float]:
-    """Return the cosine for each memory's `seq`; nothing where the heads have not run."""
-    stored = db.execute(
-        "SELECT seq, vector FROM memory_vectors WHERE seq IN (SELECT value FROM json_each(?))",
-        (str(memories),),
-    ).fetchall()
+    """Return the cosine for each memory's `seq`; nothing where the encoder has not run."""
+    stored = vectors(db, memories)
     known = _word_vectors(terms[:MAX_WORDS]) if stored else []
     if not known:
         return {}

@@ -1,10 +1,12 @@
 """Answering a query: BM25, BM25 among prohibitions, and dense neighbours, fused by rank."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 from memlora.retrieval.answers import Answers
-from memlora.retrieval.search import Query, ranked
+from memlora.retrieval.search import Query
+from memlora.store.finding import ranked
 
 DEPTH = 50
 PROHIBITIONS = 3
@@ -49,6 +51,17 @@ def recall(
     for hit in found:
         hit.conflicts_with = answers.disputes.get(hit.memory["id"])
     return found
+
+
+def recall_from_all(
+    stores: Sequence[sqlite3.Connection],
+    text: str,
+    limit: int,
+    neighbours: Neighbours | None = None,
+) -> list[Hit]:
+    """Take turns between the project's store and the personal one."""
+    found = [recall(db, text, limit, neighbours) for db in stores]
+    return [hit for row in zip_longest(*found) for hit in row if hit][:limit]
 
 
 def _with_a_prohibition(

@@ -1,4 +1,4 @@
-"""Runs the small networks that weigh evidence for the guard and for prompt recall."""
+"""Runs the small network that weighs the evidence for prompt recall."""
 
 import json
 from functools import cache

@@ -8,15 +8,19 @@ from memlora import kinds
 from memlora.retrieval import prompts
 from memlora.retrieval.meaning import closeness
 from memlora.retrieval.network import Evidence, load, log_odds
-from memlora.retrieval.search import Query, count_current, everything, frequencies, ranked
+from memlora.retrieval.search import Query
+from memlora.retrieval.topics import by_topic
+from memlora.store.finding import count_current, everything, frequencies, ranked
 from memlora.text.rarity import rarity
 from memlora.text.words import is_cjk
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "..", "models", "weights", "relevance.json")
-MAX_RECALLED = 4
+MAX_RECALLED = 2
 # The best memory must have these log odds. The prompt is then known to be about the project, so
 # others need less, as long as they come near the best.
 SURE, PLAUSIBLE, NEAR_BEST = -0.5, -3.3, 4.5
+# What it adds to the log odds that a prompt names a memory's topics well enough, and for more.
+TOPIC, MORE_TOPICS = 1.0, 2.0
 CANDIDATES, PROHIBITIONS, CLOSEST = 16, 4, 6
 # The rarest terms are searched, until they would find this many memories.
 MAX_POSTINGS = 400
@@ -62,13 +66,27 @@ class Prompt:
         return rare_here * (0.4 + 0.6 * rarity(term))
 
 
-def relevant(db: sqlite3.Connection, text: str) -> list[sqlite3.Row]:
-    scored = [(log_odds(load(WEIGHTS_FILE), found), row) for row, found in matches(db, text)]
-    scored.sort(key=lambda pair: -pair[0])
+def relevant(
+    stores: list[sqlite3.Connection], text: str
+) -> list[tuple[sqlite3.Connection, sqlite3.Row]]:
+    """Return the best first, each after its store."""
+    scored = sorted(
+        ((*each, db) for db in stores for each in _scored(db, text)), key=lambda s: -s[0]
+    )
     if not scored or scored[0][0] < SURE:
         return []
     least = max(PLAUSIBLE, scored[0][0] - NEAR_BEST)
-    return [memory for odds, memory in scored[:MAX_RECALLED] if odds >= least]
+    return [(db, memory) for odds, memory, db in scored if odds >= least]
+
+
+def _scored(db: sqlite3.Connection, text: str) -> list[tuple[float, sqlite3.Row]]:
+    found = {
+        row["seq"]: (log_odds(load(WEIGHTS_FILE), signs), row) for row, signs in matches(db, text)
+    }
+    for surplus, row in by_topic(db, text):
+        odds = max(found.get(row["seq"], (SURE,))[0], SURE)
+        found[row["seq"]] = odds + TOPIC + MORE_TOPICS * surplus, row
+    return list(found.values())
 
 
 def matches(db: sqlite3.Connection, text: str) -> list[tuple[sqlite3.Row, Evidence]]:

@@ -3,6 +3,7 @@
 It is one JSON event a line, appended after every change, so damage costs only the lines it hits.
 """
 
+import contextlib
 import json
 import os
 import sqlite3
@@ -60,9 +61,23 @@ def top_up(store: Log) -> None:
         set_meta(store.db, "backup_started", started)
 
 
+def copy_whole(store: Log, version: int) -> None:
+    """Keep the store as it is before an upgrade, for the release that wrote it."""
+    make_private_folder(store.project.path(FOLDER))
+    kept = Path(store.project.path(FOLDER, f"store-format-{version}.db"))
+    draft = kept.with_suffix(f".db.{os.getpid()}")
+    with contextlib.closing(sqlite3.connect(draft)) as copy:
+        store.db.backup(copy)
+        # Another process may have upgraded it meanwhile, and has then made its own copy.
+        is_old = copy.execute("PRAGMA user_version").fetchone()[0] == version
+    if is_old:
+        draft.replace(kept)
+    draft.unlink(missing_ok=True)
+
+
 def start_afresh(store: Log) -> None:
     """Replace all backups with one of the store as it is now, as after erasing text."""
-    for path in backup_files(store.project):
+    for path in (*backup_files(store.project), *Path(store.project.path(FOLDER)).glob("*.db*")):
         path.unlink(missing_ok=True)
     top_up(store)
 

@@ -5,7 +5,7 @@ import sqlite3
 
 from memlora.errors import MemloraError
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 class NotReadyError(MemloraError):
@@ -44,3 +44,9 @@ def get_meta(db: sqlite3.Connection, key: str, default: str = "") -> str:
 
 def set_meta(db: sqlite3.Connection, key: str, value: object) -> None:
     db.execute("INSERT OR REPLACE INTO meta (key, value) VALUES (?, ?)", (key, str(value)))
+
+
+def begin(db: sqlite3.Connection, to_write: bool = False) -> None:
+    """Keep one snapshot, whatever the worker adds meanwhile; or take the write lock."""
+    if not db.in_transaction:
+        db.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")

@@ -40,7 +40,7 @@ class Store:
     def __init__(self, project: Project, path: str | None = None) -> None:
         make_private_folder(project.folder)
         self.project = project
-        self._database = peewee.SqliteDatabase(
+        self.database = peewee.SqliteDatabase(
             path or project.store_path,
             timeout=BUSY_SECONDS,
             pragmas={"journal_mode": "wal", "synchronous": "normal", "journal_size_limit": 2**24},
@@ -63,7 +63,7 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
@@ -72,7 +72,7 @@ class Store:
             yield
             self.settle()
             return
-        with _as_sqlite_errors(), self._database.atomic(lock_type="IMMEDIATE"):
+        with _as_sqlite_errors(), self.database.atomic(lock_type="IMMEDIATE"):
             self._start_projecting()
             yield
             self.settle()
@@ -120,6 +120,10 @@ class Store:
             self.projector.take(event)
         return bool(added.rowcount)
 
+    def become_another_device(self) -> None:
+        self.device = os.urandom(8).hex()
+        set_meta(self.db, "device", self.device)
+
     def take_back(self, event: Event) -> None:
         """Append an event of a lost store's. What it wrote without an address was this user's."""
         if event.author.startswith(NOBODY) and not events.find(self.db, event.id):
@@ -130,12 +134,12 @@ class Store:
         """Make every projection again from the events and the evidence."""
         with self.transaction():
             self.settle()
-            with self._database.bind_ctx(schema.PROJECTIONS):
-                self._database.drop_tables(schema.PROJECTIONS)
-                self._database.create_tables(schema.PROJECTIONS)
+            with self.database.bind_ctx(schema.PROJECTIONS):
+                self.database.drop_tables(schema.PROJECTIONS)
+                self.database.create_tables(schema.PROJECTIONS)
             indexes.recreate(self.db)
-            for row in self.db.execute("SELECT * FROM events ORDER BY seq"):
-                self.projector.take(Event.from_row(row))
+            for event in events.in_order_of_arrival(self.db):
+                self.projector.take(event)
 
     # SQLite does not wait for a lock while it switches a new file to WAL.
     @retry(
@@ -145,7 +149,7 @@ class Store:
         reraise=True,
     )
     def _connect(self) -> sqlite3.Connection:
-        db: sqlite3.Connection = self._database.connection()  # type: ignore[no-untyped-call]
+        db: sqlite3.Connection = self.database.connection()  # type: ignore[no-untyped-call]
         return db
 
     def _start_projecting(self) -> None:
@@ -153,11 +157,13 @@ class Store:
         self.projector = Projector(self.db, self.people)
 
     def _migrate(self) -> None:
+        if 0 < schema_version(self.db) < len(MIGRATIONS):
+            backups.copy_whole(self, schema_version(self.db))
         while schema_version(self.db) < len(MIGRATIONS):
-            with _as_sqlite_errors(), self._database.atomic(lock_type="IMMEDIATE"):
+            with _as_sqlite_errors(), self.database.atomic(lock_type="IMMEDIATE"):
                 # Another process may have migrated while this one waited for the lock.
                 if (version := schema_version(self.db)) < len(MIGRATIONS):
-                    MIGRATIONS[version](self._database)
+                    MIGRATIONS[version](self.database)
                     self.db.execute(f"PRAGMA user_version = {version + 1}")
                     if version + 1 == len(MIGRATIONS):
                         self._start_projecting()

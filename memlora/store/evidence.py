@@ -1,7 +1,7 @@
 """Stored conversation: adding to it, and giving a message the history it was said in."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from memlora.conversation import FileEdit, Message
 from memlora.extraction.facts import HISTORY_MESSAGES
@@ -9,7 +9,8 @@ from memlora.store import message_index
 
 
 def to_message(row: sqlite3.Row) -> Message:
-    return Message(row["id"], row["session"], row["role"], row["text"], row["at"], row["form"])
+    names = ("id", "session", "role", "text", "at", "form", "branch", "folder")
+    return Message(*(row[name] for name in names))
 
 
 def find(db: sqlite3.Connection, message: str | None) -> sqlite3.Row | None:
@@ -49,11 +50,12 @@ def add_message(
 ) -> None:
     added = db.execute(
         """INSERT OR IGNORE INTO messages
-        (id, session, client, role, form, text, at, previous, prompt)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        (id, session, client, role, form, text, at, previous, prompt, branch, folder)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         (
             *(message.id, message.session, client, message.role, message.form),
             *(message.text, message.at, history[-1].id if history else None, last_prompt(history)),
+            *(message.branch, message.folder),
         ),
     )
     if added.rowcount and added.lastrowid:
@@ -65,3 +67,34 @@ def add_edit(db: sqlite3.Connection, edit: FileEdit, history: Sequence[Message])
         "INSERT OR IGNORE INTO edits (prompt, path, session, at) VALUES (?, ?, ?, ?)",
         (last_prompt(history) or "", edit.path, edit.session, edit.at),
     )
+
+
+def all_messages(db: sqlite3.Connection) -> Iterable[sqlite3.Row]:
+    return db.execute("SELECT * FROM messages ORDER BY seq")
+
+
+def all_edits(db: sqlite3.Connection) -> Iterable[sqlite3.Row]:
+    return db.execute("SELECT * FROM edits ORDER BY rowid")
+
+
+def sessions_after(db: sqlite3.Connection, session: str) -> list[str]:
+    query = "SELECT DISTINCT session FROM messages WHERE session > ? ORDER BY session"
+    return [row[0] for row in db.execute(query, (session,))]
+
+
+def in_session(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
+    return db.execute(
+        "SELECT * FROM messages WHERE session = ? ORDER BY seq", (session,)
+    ).fetchall()
+
+
+def following(db: sqlite3.Connection, message: sqlite3.Row) -> sqlite3.Row | None:
+    query = "SELECT * FROM messages WHERE session = ? AND seq > ? ORDER BY seq LIMIT 1"
+    row: sqlite3.Row | None = db.execute(query, (message["session"], message["seq"])).fetchone()
+    return row
+
+
+def latest_typed(db: sqlite3.Connection, limit: int) -> list[sqlite3.Row]:
+    query = """SELECT * FROM messages WHERE role = 'user' AND form IN ('prose', 'feedback')
+        ORDER BY at DESC LIMIT ?"""
+    return db.execute(query, (limit,)).fetchall()

@@ -61,6 +61,8 @@ class Folding:
 
     def _step(self, statement: Statement) -> bool:
         """Fold one statement onto the stored state, unless it comes out of order."""
+        if statement.gathers:
+            return False
         links = self._links(statement)
         state = Standing()
         for older in filter(None, [*(link[0].id for link in links), statement.corrects]):

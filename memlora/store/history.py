@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any
 
 from memlora import clock, kinds
-from memlora.store import events, evidence, reading
+from memlora.store import events, evidence, inbox, reading, statements
 from memlora.store.view_links import changesets_of
 
 Json = dict[str, Any]
@@ -26,10 +26,11 @@ _ACT_NAMES = {
 
 def trace(db: sqlite3.Connection, memory: sqlite3.Row) -> Json:
     """Return a memory with its evidence, people's acts on it, and the memories around it."""
-    pairs = [pair for pair in reading.open_conflicts(db) if memory["id"] in pair]
+    pairs = reading.open_conflicts(db, [memory["id"]])
     rivals = [other for pair in pairs for other in pair if other != memory["id"]]
     return reading.as_json(memory) | {
         "disputed_by": memory["disputed_by"],
+        "doubt": next((r["reason"] for r in inbox.doubted(db) if r["id"] == memory["id"]), None),
         "evidence": evidence_for(db, memory["id"]),
         "acts": sorted(_acts(db, memory) + _applies(db, memory), key=lambda act: act["at"]),
         "replaced": [reading.as_json(older) for older in _predecessors(db, memory)],
@@ -40,21 +41,29 @@ def trace(db: sqlite3.Connection, memory: sqlite3.Row) -> Json:
 
 def evidence_for(db: sqlite3.Connection, memory: str) -> list[Json]:
     """Return each time that a memory was said, the oldest first."""
-    query = "SELECT * FROM statements WHERE memory = ? ORDER BY said_at, position, id"
-    return [_evidence(db, statement) for statement in db.execute(query, (memory,)).fetchall()]
+    said = statements.of_memory(db, memory)
+    texts = {statement["id"]: statement["text"] for statement in said}
+    return [_evidence(db, each, texts.get(each["corrects"]) == each["text"]) for each in said]
 
 
 def how_it_was_said(said: Json) -> str:
     """Describe one entry of a trace's evidence."""
-    pattern = "{author} corrected it" if said["correction"] else _WAYS[said["authority"]]
-    return pattern.format(author=said["author"])
+    if said["correction"]:
+        return f"{said['author']} {'confirmed' if said['unchanged'] else 'corrected'} it"
+    return (
+        f"{said['file']} says it"
+        if said["file"]
+        else _WAYS[said["authority"]].format(author=said["author"])
+    )
 
 
-def _evidence(db: sqlite3.Connection, statement: sqlite3.Row) -> Json:
+def _evidence(db: sqlite3.Connection, statement: sqlite3.Row, unchanged: bool) -> Json:
     plain = ("type", "text", "authority", "author", "client", "session")
     return {name: statement[name] for name in plain} | {
         "said_at": clock.iso(statement["said_at"]),
         "correction": statement["corrects"] is not None,
+        "unchanged": unchanged,
+        "file": f"{statement['file']}:{statement['line']}" if statement["file"] else None,
         "context": _context(db, statement),
     }
 
@@ -92,10 +101,10 @@ def _tail(text: str) -> str:
 def _acts(db: sqlite3.Connection, memory: sqlite3.Row) -> list[Json]:
     """Return what people did to it, by a command or by saying "forget that"."""
     rows = db.execute(
-        """WITH own AS (SELECT id FROM statements WHERE memory = ?1)
-        SELECT kind, author, at FROM acts WHERE target IN own OR other IN own
+        """WITH its AS (SELECT id FROM statements WHERE memory = ?1)
+        SELECT kind, author, at FROM acts WHERE target IN its OR other IN its
         UNION SELECT ?2, said.author, said_at FROM links JOIN statements AS said ON said.id = newer
-            WHERE older IN own AND relation = ?3 AND type = ?4
+            WHERE older IN its AND relation = ?3 AND type = ?4
         ORDER BY at""",
         (memory["id"], events.FORGOT, kinds.REPLACES, kinds.RETRACTION),
     )
@@ -142,5 +151,8 @@ def disputed(db: sqlite3.Connection) -> list[sqlite3.Row]:
 
 
 def unsettled(db: sqlite3.Connection) -> list[tuple[str, ...]]:
-    """Return all that awaits review: the ids of each pair, and of each disputed memory."""
-    return [*reading.open_conflicts(db), *((memory["id"],) for memory in disputed(db))]
+    """Return all that awaits review: the ids of each pair, and of each disputed or doubted
+    memory.
+    """
+    alone = {memory["id"]: 0 for memory in (*disputed(db), *inbox.doubted(db))}
+    return [*reading.open_conflicts(db), *((memory,) for memory in alone)]

@@ -5,7 +5,9 @@ import math
 import sqlite3
 
 from memlora import kinds
-from memlora.analysis.bans import PROHIBITION
+from memlora.guard.checks import keys_of
+from memlora.guard.phrases import key_of
+from memlora.store.finding import PASSING, PROHIBITION
 
 TABLES = {
     "memory_vocabulary": """CREATE VIRTUAL TABLE memory_vocabulary
@@ -14,14 +16,21 @@ TABLES = {
         own, related, context, tag, names UNINDEXED, tokenize = "ascii tokenchars '+#.'")""",
     "memory_weights": """
         CREATE TABLE memory_weights (
-            seq INTEGER PRIMARY KEY, hard INTEGER, weight REAL, enriched INTEGER);
-        CREATE INDEX memory_weights_order ON memory_weights (hard, weight);
+            seq INTEGER PRIMARY KEY, tier INTEGER, hard INTEGER, weight REAL, enriched INTEGER);
+        CREATE INDEX memory_weights_order ON memory_weights (tier, hard, weight);
         CREATE INDEX memory_weights_enriched ON memory_weights (enriched);
         CREATE INDEX IF NOT EXISTS memories_replaced_by ON memories (replaced_by)""",
-    "memory_vectors": "CREATE TABLE memory_vectors (seq INTEGER PRIMARY KEY, vector BLOB)",
-    "stances": "CREATE TABLE stances (seq INTEGER PRIMARY KEY, stance TEXT, terms TEXT)",
-    "stance_triggers": """CREATE TABLE stance_triggers (
-        term TEXT, memory INTEGER, weight REAL, PRIMARY KEY (term, memory)) WITHOUT ROWID""",
+    "memory_vectors": """CREATE TABLE memory_vectors (
+        seq INTEGER PRIMARY KEY, vector BLOB, model TEXT)""",
+    "memory_checks": """
+        CREATE TABLE memory_checks (
+            key TEXT, seq INTEGER, number INTEGER, rule TEXT, PRIMARY KEY (key, seq, number)
+        ) WITHOUT ROWID;
+        CREATE INDEX memory_checks_seq ON memory_checks (seq)""",
+    "memory_topics": """
+        CREATE TABLE memory_topics (
+            key TEXT, seq INTEGER, topic TEXT, PRIMARY KEY (key, seq, topic)) WITHOUT ROWID;
+        CREATE INDEX memory_topics_seq ON memory_topics (seq)""",
 }
 
 _DAY_MS = 86_400_000
@@ -40,8 +49,8 @@ def update(db: sqlite3.Connection, before: sqlite3.Row | None, after: sqlite3.Ro
             _add(db, after)
     if after and _content(after):
         db.execute(
-            "INSERT OR REPLACE INTO memory_weights VALUES (?, ?, ?, 0)",
-            (after["seq"], after["type"] == kinds.HARD, _weight(after)),
+            "INSERT OR REPLACE INTO memory_weights VALUES (?, ?, ?, ?, 0)",
+            (after["seq"], _tier(after), after["type"] == kinds.HARD, _weight(after)),
         )
     for successor in {row["replaced_by"] for row in (before, after) if row} - {None}:
         db.execute(
@@ -51,42 +60,44 @@ def update(db: sqlite3.Connection, before: sqlite3.Row | None, after: sqlite3.Ro
         )
 
 
-def _content(memory: sqlite3.Row | None) -> tuple[str, str] | None:
+def _content(memory: sqlite3.Row | None) -> tuple[str, ...] | None:
     if not memory or memory["status"] != kinds.CURRENT or memory["type"] == kinds.RETRACTION:
         return None
-    return memory["type"], memory["text"]
+    return memory["type"], memory["text"], memory["topics"], memory["checks"]
 
 
 def _add(db: sqlite3.Connection, memory: sqlite3.Row) -> None:
-    # Compiling their patterns takes longer than most commands that open the store.
-    from memlora.analysis.related import describe
-    from memlora.analysis.stance import stance_of, trigger_weights
+    from memlora.text.lexicon import describe  # Reading it takes longer than most commands.
 
-    own, related, names = map(" ".join, describe(memory["text"]))
+    own, related, names = map(" ".join, describe(memory["text"], json.loads(memory["topics"])))
     tag = PROHIBITION if memory["type"] in (kinds.HARD, kinds.DEAD_END) else ""
     db.execute(
         "INSERT INTO memory_terms (rowid, own, related, context, tag, names)"
         " VALUES (?, ?, ?, '', ?, ?)",
         (memory["seq"], own, related, tag, names),
     )
-    if stance := stance_of(memory["type"], memory["text"]):
-        seq, terms = memory["seq"], json.dumps(trigger_weights(stance))
-        db.execute("INSERT INTO stances VALUES (?, ?, ?)", (seq, stance.dumps(), terms))
-        db.execute(
-            "INSERT INTO stance_triggers SELECT key, ?, value FROM json_each(?)", (seq, terms)
-        )
+    seq, checks = memory["seq"], enumerate(json.loads(memory["checks"]))
+    db.executemany(
+        "INSERT INTO memory_checks VALUES (?, ?, ?, ?)",
+        [(key, seq, at, json.dumps(check)) for at, check in checks for key in keys_of(check)],
+    )
+    topics = {topic.lower() for topic in json.loads(memory["topics"])}
+    db.executemany(
+        "INSERT INTO memory_topics VALUES (?, ?, ?)", [(key_of(each), seq, each) for each in topics]
+    )
 
 
 def _remove(db: sqlite3.Connection, seq: int) -> None:
-    for statement in (
-        "DELETE FROM memory_terms WHERE rowid = ?",
-        "DELETE FROM memory_weights WHERE seq = ?",
-        "DELETE FROM memory_vectors WHERE seq = ?",
-        """DELETE FROM stance_triggers WHERE memory = ?1
-        AND term IN (SELECT key FROM stances, json_each(terms) WHERE seq = ?1)""",
-        "DELETE FROM stances WHERE seq = ?",
-    ):
-        db.execute(statement, (seq,))
+    db.execute("DELETE FROM memory_terms WHERE rowid = ?", (seq,))
+    for table in ("memory_weights", "memory_vectors", "memory_checks", "memory_topics"):
+        db.execute(f"DELETE FROM {table} WHERE seq = ?", (seq,))
+
+
+def _tier(memory: sqlite3.Row) -> int:
+    """The block takes the highest first, and nothing below PASSING."""
+    if memory["trust"] == kinds.HEARD:
+        return PASSING + int(memory["standing"])
+    return PASSING + (2 if memory["file"] else 3) if memory["standing"] else PASSING - 1
 
 
 def _weight(memory: sqlite3.Row) -> float:

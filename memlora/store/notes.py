@@ -10,9 +10,11 @@ import sqlite3
 from memlora import clock
 from memlora.project import Project
 
+DENIED, ASKED, WARNED, RETRIED = "denied", "asked", "warned", "retried"
 NOTES_FILE = "notes-1.db"
 LOCK_WAIT_SECONDS = 0.25
-KEEP_MARKS_MS = 30 * 24 * 3600 * 1000
+DAY_MS = 24 * 3600 * 1000
+KEEP_MARKS_MS = 30 * DAY_MS
 KEEP_LOG_ROWS = 5000
 
 _TABLES = """
@@ -96,6 +98,18 @@ class Notes:
             self.db.execute("BEGIN IMMEDIATE")
             self.db.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?)", rows)
 
+    def is_first_today(self, kind: str) -> bool:
+        """Say yes at most once in 24 hours, whatever the session."""
+        query = "SELECT at FROM marks WHERE session = '' AND agent = '' AND kind = ?"
+        if any(
+            0 <= clock.now() - at < DAY_MS for (at,) in self.db.execute(query, (kind,)).fetchall()
+        ):
+            return False
+        self.db.execute(
+            "INSERT OR REPLACE INTO marks VALUES ('', '', ?, '', '', ?)", (kind, clock.now())
+        )
+        return True
+
     def clear(self) -> None:
         """Forget what this context holds, as compaction just did."""
         self.db.execute("DELETE FROM marks WHERE session = ? AND agent = ?", self._context)
@@ -106,3 +120,14 @@ class Notes:
             "INSERT INTO log (at, session, action, detail) VALUES (?, ?, ?, ?)",
             (clock.now(), self._context[0], action, json.dumps(detail)),
         )
+
+
+def drop_entries_on(project: Project, memories: set[str]) -> None:
+    """The log's reasons can quote a memory's words."""
+    discard_if_damaged(project)
+    db = open_notes(project)
+    try:
+        db.executemany("DELETE FROM log WHERE instr(detail, ?)", [(each,) for each in memories])
+        db.execute("VACUUM")
+    finally:
+        db.close()

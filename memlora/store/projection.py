@@ -4,6 +4,7 @@ Each row is worked out afresh from all the events on its subject, so their order
 matter. Kinds that this version does not know are kept in the log and ignored here.
 """
 
+import json
 import sqlite3
 
 from memlora import kinds
@@ -13,7 +14,8 @@ from memlora.store.folding import Folding
 from memlora.store.people import People
 from memlora.supersession.keys import decision_key
 
-_COLUMNS = ("id", "text", "key", "author", *events.STATED_FIELDS)
+_COLUMNS = ("id", "text", "key", "author", *events.STATED_FIELDS, *events.TRAITS)
+_LISTS = ("paths", "topics", "checks")
 _PUT_STATEMENT = f"""
     INSERT INTO statements ({", ".join(_COLUMNS)}) VALUES (:{", :".join(_COLUMNS)})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _COLUMNS)}"""
@@ -28,7 +30,7 @@ class Projector:
         self._folding = Folding(db, people)
 
     def take(self, event: Event) -> None:
-        if event.kind in (events.STATED, events.WITHDRAWN, events.PURGED):
+        if event.kind in (*events.STATING, events.WITHDRAWN, events.PURGED):
             self._project_statement(event.subject)
         if event.kind in events.ACTS:
             self._project_act(event)
@@ -36,6 +38,9 @@ class Projector:
             self._project_link(event.subject, event.data["older"])
         elif event.kind == events.SESSION_FORGOTTEN:
             self._project_session(event.subject)
+        elif event.kind == events.FLAGGED and event.text and event.author in self._people.mine:
+            doubt = (event.id, event.subject, event.text, event.at)
+            self._db.execute("INSERT OR REPLACE INTO doubts VALUES (?, ?, ?, ?)", doubt)
         elif event.kind == events.UNDONE:
             undone = events.find(self._db, event.subject)
             if undone and undone.kind != events.UNDONE:
@@ -55,9 +60,9 @@ class Projector:
 
     def _stating(self, statement: str) -> Event | None:
         """Return the event that gives a statement its words. Only its first author can amend it."""
-        history = self.in_force(statement, events.STATED, events.WITHDRAWN)
+        history = self.in_force(statement, *events.STATING, events.WITHDRAWN)
         own = [event for event in history if self._people.same(event.author, history[0].author)]
-        if not own or own[-1].kind != events.STATED:
+        if not own or own[-1].kind == events.WITHDRAWN or not own[-1].has_its_fields():
             return None
         session = own[-1].data["session"]
         forgetters = self.in_force(session, events.SESSION_FORGOTTEN) if session else []
@@ -74,9 +79,11 @@ class Projector:
         if event is None:
             self._db.execute("DELETE FROM statements WHERE id = ?", (statement,))
             return
-        row = {name: event.data.get(name) for name in events.STATED_FIELDS}
+        row = event.statement()
         text = kinds.ERASED if event.text is None else event.text
-        key = None if row["type"] == kinds.RETRACTION else decision_key(text)
+        has_key = row["type"] != kinds.RETRACTION and row["trust"] != kinds.CANDIDATE
+        key = decision_key(text) if has_key else None
+        row |= {name: json.dumps(row[name]) for name in _LISTS if row[name] is not None}
         row |= {"id": statement, "text": text, "key": key, "author": event.author}
         self._db.execute(_PUT_STATEMENT, row)
         statement_index.add(self._db, row)
@@ -104,6 +111,6 @@ class Projector:
         self._folding.disturb(event.subject, other)
 
     def _project_session(self, session: str) -> None:
-        query = "SELECT DISTINCT subject FROM events WHERE kind = ? AND json_extract(data, ?) = ?"
-        for row in self._db.execute(query, (events.STATED, "$.session", session)).fetchall():
-            self._project_statement(row["subject"])
+        said = events.with_field(self._db, "session", session)
+        for statement in {event.subject: 0 for event in said if event.kind in events.STATING}:
+            self._project_statement(statement)

@@ -54,8 +54,10 @@ def _salvage(old: sqlite3.Connection, store: Store) -> None:
     for table in ("messages", "edits", "roots"):
         for row in _readable_rows(old, table):
             with contextlib.suppress(sqlite3.IntegrityError):
-                marks = ", ".join("?" * len(row))
-                store.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", tuple(row))
+                # By name, since a file of an earlier format has fewer columns.
+                columns, marks = ", ".join(row.keys()), ", ".join("?" * len(row))
+                query = f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})"
+                store.db.execute(query, tuple(row))
     for row in _readable_rows(old, "events"):
         with contextlib.suppress(ValueError, TypeError, AttributeError):
             if (event := Event.from_row(row)).is_intact():

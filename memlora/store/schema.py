@@ -1,6 +1,15 @@
 """The store's tables. A change to any of them needs a new migration."""
 
-from peewee import AutoField, BooleanField, CompositeKey, FloatField, IntegerField, Model, TextField
+from peewee import (
+    SQL,
+    AutoField,
+    BooleanField,
+    CompositeKey,
+    FloatField,
+    IntegerField,
+    Model,
+    TextField,
+)
 from playhouse.sqlite_ext import AutoIncrementField
 
 
@@ -41,6 +50,8 @@ class Messages(Model):
     at = IntegerField()
     previous = TextField(null=True)  # the id of the message before it
     prompt = TextField(null=True)  # the id of the user's latest message before it
+    branch = TextField(constraints=[SQL("DEFAULT ''")])
+    folder = TextField(constraints=[SQL("DEFAULT ''")])
 
 
 class Edits(Model):
@@ -106,6 +117,21 @@ class Statements(Model):
     quote_start = IntegerField()
     quote_end = IntegerField()
     corrects = TextField(null=True, index=True)
+    trust = TextField()
+    standing = BooleanField()
+    scope = TextField()
+    branch = TextField()
+    paths = TextField()  # JSON, as are the next two
+    topics = TextField()
+    checks = TextField(null=True)
+    file = TextField(index=True)
+    line = IntegerField()
+    loaded_by = TextField()
+    plain = BooleanField()
+    own = BooleanField()
+    gathers = BooleanField()
+    pointed = BooleanField()
+    setting = TextField()
     memory = TextField(null=True, index=True)
 
 
@@ -133,7 +159,7 @@ class Acts(Model):
 
 
 class Memories(Model):
-    """Its id is that of its first statement; the columns from `type` on are its wording's."""
+    """Its id is that of its first statement, or of one that gathered others."""
 
     seq = AutoField()
     id = TextField(unique=True)
@@ -145,7 +171,10 @@ class Memories(Model):
     last_at = IntegerField()
     corrected = IntegerField()  # the moment of its latest correction, or 0
     touched = IntegerField()  # the latest moment that bore on it
-    wording = TextField()  # a statement's id
+    wording = TextField()  # the statement that gives it its words, type and traits
+    voice = TextField()  # the one that first had those words, and gives speaker and date
+    sessions = IntegerField()  # in how many the user said it
+    promise = FloatField(null=True, index=True)  # its rank in the inbox, while it is there
     type = TextField()
     text = TextField()
     key = TextField(null=True, index=True)
@@ -155,7 +184,26 @@ class Memories(Model):
     client = TextField()
     session = TextField()
     said_at = IntegerField()
+    trust = TextField()
+    standing = BooleanField()
+    scope = TextField()
+    branch = TextField()
+    paths = TextField()  # JSON, as are the next two
+    topics = TextField()
+    checks = TextField()
+    file = TextField()
+    line = IntegerField()
+    loaded_by = TextField()
+
+
+class Doubts(Model):
+    """Reasons for which a memory may be false."""
+
+    id = TextField(primary_key=True)
+    statement = TextField()
+    reason = TextField()
+    at = IntegerField()
 
 
 RECORDS: list[type[Model]] = [Meta, Events, Messages, Edits, Cursors, Roots, Jobs]
-PROJECTIONS: list[type[Model]] = [Statements, Links, Acts, Memories]
+PROJECTIONS: list[type[Model]] = [Statements, Links, Acts, Memories, Doubts]

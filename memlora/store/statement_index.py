@@ -7,8 +7,10 @@ import zlib
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from memlora import kinds
 from memlora.supersession.keys import key_of
 from memlora.supersession.reading import LIGHT, read
+from memlora.text.words import terms as terms_of
 
 TABLES = {
     "statement_terms": """CREATE TABLE statement_terms (
@@ -17,6 +19,7 @@ TABLES = {
         CREATE INDEX statement_terms_statement ON statement_terms (statement)"""
 }
 NEAREST_PER_TERM = 40
+_SAMPLED_TERMS = 3
 
 Row = sqlite3.Row | Mapping[str, Any]
 Side = Literal["before", "after"]
@@ -34,7 +37,9 @@ _NEAREST = {
 
 
 def add(db: sqlite3.Connection, statement: Row) -> None:
-    terms = [_EVERY_STATEMENT, *_weighted_terms(statement["text"])]
+    terms = list(_wording_terms(statement["text"]))
+    if statement["trust"] != kinds.CANDIDATE:  # The pair judge never sees a stored candidate.
+        terms += [_EVERY_STATEMENT, *_weighted_terms(statement["text"])]
     db.executemany(
         "INSERT OR IGNORE INTO statement_terms VALUES (?, ?, ?)",
         [(term, statement["said_at"], statement["id"]) for term in terms],
@@ -51,8 +56,19 @@ def nearest_in_time(db: sqlite3.Connection, side: Side, at: int, limit: int) -> 
 
 def sharing_terms(db: sqlite3.Connection, text: str, side: Side, at: int, limit: int) -> list[str]:
     """Return the ids of the statements that share the most rare terms with a text."""
+    return _best(db, _weighted_terms(text), side, at, limit)
+
+
+def worded_alike(db: sqlite3.Connection, text: str, side: Side, at: int, limit: int) -> list[str]:
+    """The same among all statements, by a few of their words and without parsing them."""
+    return _best(db, _wording_terms(text), side, at, limit)
+
+
+def _best(
+    db: sqlite3.Connection, weights: Mapping[str, float], side: Side, at: int, limit: int
+) -> list[str]:
     scores: dict[str, int] = {}
-    for term, weight in sorted(_weighted_terms(text).items()):
+    for term, weight in sorted(weights.items()):
         found = _nearest(db, term, side, at, NEAREST_PER_TERM)
         rarity = round(100 * weight * math.log(1 + NEAREST_PER_TERM / (len(found) or 1)))
         for statement in found:
@@ -77,3 +93,12 @@ def _weighted_terms(text: str) -> dict[str, float]:
     if key := key_of(reading):
         weights[f"key {key}"] = 10
     return weights
+
+
+def _wording_terms(text: str) -> dict[str, float]:
+    """Return all its terms as one, and the few with the least checksum.
+
+    Two wordings that differ by a term or two share one of those few.
+    """
+    sums = sorted({zlib.crc32(term.encode()) for term in terms_of(text)})
+    return {f"={sum(sums):x}": 10.0} | {f"~{each:x}": 1.0 for each in sums[:_SAMPLED_TERMS]}

@@ -4,6 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from memlora.text.words import terms
+
+_NEGATIONS = frozenset(
+    terms("no not never don't dont doesn't isn't can't without stop instead 不要 不能 ない")
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
@@ -25,3 +31,11 @@ class Judge(Protocol):
         `claim` is the newer unless its `at` is smaller.
         """
         ...
+
+
+def is_repeat(one: str, other: str) -> bool:
+    """Tell, with no model, that two wordings differ at most by a few idle words."""
+    short, long = sorted((set(terms(one)), set(terms(other))), key=len)
+    extra = long - short
+    is_idle = extra.isdisjoint(_NEGATIONS) and not any(term[0].isdigit() for term in extra)
+    return bool(short) and short <= long and 2 * len(extra) <= len(short) and is_idle

@@ -33,6 +33,11 @@ class Statement:
     person: str
     score: float
     corrects: str | None = None
+    trust: str = kinds.HEARD
+    standing: bool = True
+    plain: bool = True
+    gathers: bool = False
+    is_filed: bool = False  # it is a line of a file in the repository
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +62,8 @@ class Memory:
     last: int = 0
     corrected: int = 0
     touched: int = 0
+    voice: Statement | None = None  # who first said the words, if `wording` only repeats them
+    standing: bool = False
 
 
 class Standing:
@@ -73,14 +80,18 @@ class Standing:
         if corrected and _obeys(corrected, new.person):
             home = corrected
             _correct(home, new)
+        elif new.gathers:
+            home = self._gathered(new, relations)
         else:
             home = self._home_for(new, relations)
+        if home.wording is new:
+            home.standing = new.standing or (home.standing and new.trust != kinds.CONFIRMED)
         self.memories[home.id] = self.memory_of[new.id] = home
         home.voices.add(new.person)
-        home.mentions += 1
+        home.mentions += not (home.voice and home.wording is new)
         home.last = home.touched = new.moment
         if home.status == kinds.CURRENT or new.type == kinds.RETRACTION:
-            for memory in self._overturned(relations):
+            for memory in self._overturned(new, relations):
                 # An assistant that restates what a person has since said does not speak alone.
                 said = home.wording
                 backed = said.moment > memory.wording.moment and _may_retire(said, memory)
@@ -123,10 +134,10 @@ class Standing:
         if new.type == kinds.RETRACTION:
             return Memory(new.id, new, kinds.FORGOTTEN)
         restated = [memory for memory, relation in relations.items() if relation == kinds.RESTATES]
-        for memory in restated:
+        for memory in sorted(restated, key=lambda memory: memory.wording.trust == kinds.CANDIDATE):
             if memory.status == kinds.CURRENT:
                 if _says_it_better(new, memory):
-                    memory.wording = new
+                    memory.wording, memory.voice = new, None
                 return memory
         changes_something = any(
             relation == kinds.REPLACES and _may_retire(new, memory)
@@ -135,13 +146,32 @@ class Standing:
         for memory in restated:
             # Only a person, or a real change, brings back what was retired.
             repeated = memory.status == kinds.FORGOTTEN or new.text == memory.wording.text
-            if new.authority == kinds.ASSISTANT and (repeated or not changes_something):
+            is_echo = new.authority == kinds.ASSISTANT and (repeated or not changes_something)
+            if is_echo or new.trust == kinds.CANDIDATE:
                 return memory
         return Memory(new.id, new)
 
-    def _overturned(self, relations: Mapping[Memory, str]) -> list[Memory]:
+    def _gathered(self, new: Statement, relations: dict[Memory, str]) -> Memory:
+        """Make one memory, in the new words, of all that they restate."""
+        home = Memory(new.id, new)
+        for memory in [memory for memory, how in relations.items() if how == kinds.RESTATES]:
+            if not _obeys(memory, new.person) or memory.wording.is_filed:
+                continue
+            del self.memories[memory.id], relations[memory]
+            home.voices |= memory.voices
+            home.mentions += memory.mentions
+            self.memory_of |= {said: home for said, its in self.memory_of.items() if its is memory}
+            for older in self.memories.values():
+                if older.replaced_by == memory.id:
+                    older.replaced_by = home.id
+        self.memories[home.id] = home
+        return home
+
+    def _overturned(self, new: Statement, relations: Mapping[Memory, str]) -> list[Memory]:
         """Return what a statement replaces: going back to A also ends whatever replaced A."""
         direct = [memory for memory, relation in relations.items() if relation == kinds.REPLACES]
+        if new.trust == kinds.CANDIDATE:
+            return direct
         revived = [memory for memory, relation in relations.items() if relation == kinds.RESTATES]
         return direct + [memory for memory in self._successors(revived) if memory not in revived]
 
@@ -159,8 +189,18 @@ def _is_echo(new: Statement, relation: str) -> bool:
 
 def _says_it_better(new: Statement, memory: Memory) -> bool:
     old = memory.wording
-    outranks = kinds.AUTHORITY_RANK[new.authority] > kinds.AUTHORITY_RANK[old.authority]
-    return old.text == kinds.ERASED or (outranks and new.person == old.person)
+    if old.text == kinds.ERASED or (old.trust == kinds.CANDIDATE != new.trust):
+        return True
+    if new.person != old.person:
+        return False
+    if old.trust == new.trust == kinds.CONFIRMED:
+        return not new.is_filed
+    return _merit(new) > _merit(old)
+
+
+def _merit(said: Statement) -> tuple[int, int, bool, float]:
+    ranks = kinds.TRUST_RANK[said.trust], kinds.AUTHORITY_RANK[said.authority]
+    return *ranks, said.standing, said.score
 
 
 def _obeys(memory: Memory, person: str) -> bool:
@@ -173,9 +213,13 @@ def _may_retire(new: Statement, memory: Memory) -> bool:
         return False
     if new.person not in memory.voices or not _obeys(memory, new.person):
         return False
+    old = memory.wording
+    if new.is_filed or old.is_filed:  # A file may be a stranger's, and only its editor changes it.
+        return False
+    if old.trust == kinds.CONFIRMED != new.trust and not new.plain:
+        return False
     if new.authority != kinds.ASSISTANT:
         return True
-    old = memory.wording
     accepted_choice = old.authority == kinds.ACCEPTED and old.type == kinds.DECISION
     return old.authority == kinds.ASSISTANT or accepted_choice
 
@@ -185,6 +229,7 @@ def _retire(memory: Memory, by: Memory) -> None:
         memory.status = kinds.FORGOTTEN
     else:
         memory.status, memory.replaced_by = kinds.REPLACED, by.id
+        by.standing |= memory.standing and by.wording.trust != kinds.CONFIRMED
 
 
 def _revive(memory: Memory) -> None:
@@ -192,7 +237,11 @@ def _revive(memory: Memory) -> None:
 
 
 def _correct(memory: Memory, correction: Statement) -> None:
-    memory.wording, memory.corrected = correction, correction.moment
+    if correction.text == memory.wording.text:  # It was confirmed, pinned, retyped or restored.
+        memory.voice = memory.voice or memory.wording
+    else:
+        memory.voice, memory.corrected = None, correction.moment
+    memory.wording = correction
     _revive(memory)
 
 

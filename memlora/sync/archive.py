@@ -2,18 +2,19 @@
 
 import json
 import sqlite3
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import ValidationError
 
+from memlora import kinds
 from memlora.actions.purge import finish_purges
 from memlora.errors import MemloraError
 from memlora.models.toolkit import Toolkit
 from memlora.queue.pause import worker_paused
-from memlora.store import events, message_index, reading
+from memlora.store import erasing, events, evidence, reading, statements
 from memlora.store.database import Store
-from memlora.store.events import Event
 from memlora.store.people import NOBODY, People
 from memlora.store.sessions import forgotten_sessions
 from memlora.store.tombstones import Tombstones
@@ -36,6 +37,8 @@ class _Message(Checked):
     at: Time
     previous: Name | None
     prompt: Name | None
+    branch: str = ""
+    folder: str = ""
 
 
 class _Edit(Checked):
@@ -55,24 +58,33 @@ class Archive(Checked):
 def document(db: sqlite3.Connection, conversation: bool) -> dict[str, Any]:
     """`memories` is for other programs; `restore` works them out again from the events."""
     forgotten = forgotten_sessions(db)
-    log = map(Event.from_row, db.execute("SELECT * FROM events ORDER BY seq"))
+    # Candidates hold much of what the user typed, so they count as conversation.
+    talk = {row["id"] for row in statements.everything(db) if row["trust"] == kinds.CANDIDATE}
+    log = events.in_order_of_arrival(db)
 
-    def evidence(table: str, shape: type[Checked]) -> list[dict[str, Any]]:
-        query = f"SELECT {', '.join(shape.model_fields)} FROM {table} ORDER BY rowid"
-        rows = db.execute(query) if conversation else []
-        return [dict(row) for row in rows if row["session"] not in forgotten]
+    def listed(rows: Iterable[sqlite3.Row], shape: type[Checked]) -> list[dict[str, Any]]:
+        kept = (row for row in rows if conversation and row["session"] not in forgotten)
+        return [{name: row[name] for name in shape.model_fields} for row in kept]
 
     return {
         FORMAT_KEY: FORMAT,
         "addresses": sorted(People(db).mine),
-        "memories": list(map(reading.as_json, reading.list_memories(db, everything=True))),
+        "memories": [
+            reading.as_json(row)
+            for row in reading.list_memories(db, everything=True)
+            if row["trust"] != kinds.CANDIDATE
+        ],
         "events": [
             as_record(event)
             for event in log
-            if event.kind != events.STATED or event.data["session"] not in forgotten
+            if event.kind not in events.STATING
+            or (
+                event.data["session"] not in forgotten
+                and (conversation or event.subject not in talk)
+            )
         ],
-        "messages": evidence("messages", _Message),
-        "edits": evidence("edits", _Edit),
+        "messages": listed(evidence.all_messages(db), _Message),
+        "edits": listed(evidence.all_edits(db), _Edit),
     }
 
 
@@ -104,7 +116,7 @@ def restore(store: Store, toolkit: Toolkit, archive: Archive) -> None:
         _claim(store, set(archive.addresses))
         merge(store, toolkit, new)
         with store.transaction():
-            _add_evidence(store.db, archive)
+            _add_evidence(store, archive)
     finish_purges(store.project)
 
 
@@ -118,20 +130,12 @@ def _claim(store: Store, addresses: set[str]) -> None:
             store.rebuild()
 
 
-def _add_evidence(db: sqlite3.Connection, archive: Archive) -> None:
-    forgotten, tombstones = forgotten_sessions(db), Tombstones.load(db)
-    for message in archive.messages:
-        if message.session not in forgotten:
-            message.text = tombstones.erase(redact(message.text))
-            if seq := _insert(db, "messages", message):
-                message_index.add(db, seq, message.text)
-    for edit in archive.edits:
-        if edit.session not in forgotten:
-            _insert(db, "edits", edit)
-
-
-def _insert(db: sqlite3.Connection, table: str, row: Checked) -> int | None:
-    values = row.model_dump()
-    query = f"INSERT OR IGNORE INTO {table} ({', '.join(values)}) VALUES (:{', :'.join(values)})"
-    added = db.execute(query, values)
-    return added.lastrowid if added.rowcount else None
+def _add_evidence(store: Store, archive: Archive) -> None:
+    forgotten, tombstones = forgotten_sessions(store.db), Tombstones.load(store.db)
+    messages = (
+        message.model_dump() | {"text": tombstones.erase(redact(message.text))}
+        for message in archive.messages
+        if message.session not in forgotten
+    )
+    edits = (edit.model_dump() for edit in archive.edits if edit.session not in forgotten)
+    erasing.add_exported(store, messages, edits)

@@ -17,7 +17,7 @@ from memlora.store.events import Event
 from memlora.store.people import NOBODY
 from memlora.sync import incoming, outgoing
 from memlora.sync.merging import merge
-from memlora.sync.remote import OvertakenError, Remote
+from memlora.sync.remote import LOGS, OvertakenError, Remote
 
 SYNC_LOCK = "sync.lock"
 
@@ -36,6 +36,8 @@ class Exchange:
     remote: Remote
     before_first_push: Callable[[], None] = lambda: None
     dry_run: bool = False
+    # Told whether this device has yet to push there.
+    sends_heard: Callable[[bool], bool] = lambda is_first_push: True
 
     def run(self) -> Outcome:
         if self.store.author.startswith(NOBODY):
@@ -52,12 +54,27 @@ class Exchange:
         outcome.received += found.new.values()
         outcome.warnings = found.warnings
         if not self.dry_run:
+            self.remote.remember("remote", self.remote.name)
             self._take_in(found)
-        outcome.sent = outgoing.unsent(store, found.ids)
-        if outcome.sent and store.device not in tips:
+        is_first_push = store.device not in tips
+        if store.device in found.unreadable and not self.dry_run:
+            outcome.warnings.append(self._start_another_log())
+        outcome.sent = outgoing.unsent(store, found.ids, heard_too=True)
+        if not self.sends_heard(is_first_push and bool(outcome.sent)):
+            outcome.sent = outgoing.unsent(store, found.ids, heard_too=False)
+        if outcome.sent and is_first_push:
             self.before_first_push()
         if outcome.sent and not self.dry_run:
             self.remote.append(store.device, store.author, tips.get(store.device), outcome.sent)
+
+    def _start_another_log(self) -> str:
+        """Nobody could read what is added behind the damage."""
+        damaged = self.store.device
+        self.store.become_another_device()
+        return (
+            f"This device's log was damaged, so it has begun another. To remove the old one, "
+            f"run `git push REMOTE :{LOGS}{damaged}` and sync again."
+        )
 
     def _take_in(self, found: incoming.Incoming) -> None:
         if found.new:

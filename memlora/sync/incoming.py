@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel, ValidationError
 
-from memlora import clock
+from memlora import clock, kinds
 from memlora.store import events
 from memlora.store.events import Event
 from memlora.sync.records import EventId, Record, first_fault
@@ -35,11 +35,12 @@ class _RefusedError(Exception):
 class Incoming:
     ids: set[str] = field(default_factory=set)  # of every event on the remote
     new: dict[str, Event] = field(default_factory=dict)
+    unreadable: set[str] = field(default_factory=set)  # devices
     warnings: list[str] = field(default_factory=list)
 
 
 def read(db: sqlite3.Connection, remote: Remote, tips: Mapping[str, str]) -> Incoming:
-    incoming, known = Incoming(), {event for (event,) in db.execute("SELECT id FROM events")}
+    incoming, known = Incoming(), events.ids(db)
     if len(tips) > MAX_LOGS:
         incoming.warnings.append(f"Read only {MAX_LOGS} logs. Delete unused ones on the remote.")
     for device, tip in list(tips.items())[:MAX_LOGS]:
@@ -53,6 +54,7 @@ def read(db: sqlite3.Connection, remote: Remote, tips: Mapping[str, str]) -> Inc
                 except _RefusedError as error:
                     refusals[str(error)] += 1
         except UnreadableLogError as error:
+            incoming.unreadable.add(device)
             incoming.warnings.append(f"Could not read all of log {device}: {error}.")
         incoming.warnings += [
             f"Left out {times} of the events in log {device}: {reason}."
@@ -73,7 +75,15 @@ def _take(line: bytes, known: set[str], incoming: Incoming) -> None:
     event = Record.model_validate_json(line).event()
     if event.kind == events.CHANGESET_APPLIED:
         raise _RefusedError("a workspace's record, which does not travel")
-    said_at = event.data["said_at"] if event.kind == events.STATED else 0
+    if (
+        event.kind in (events.NOTICED, events.FILED)
+        or event.data.get("file")
+        or event.data.get("scope") == kinds.PERSONAL
+    ):
+        raise _RefusedError(
+            "a candidate, a line of a file or a personal memory, none of which travels"
+        )
+    said_at = event.data["said_at"] if event.kind in events.STATING else 0
     # It would outrank all that is said until then. Bounded by the time, the logical clock can
     # never be pushed so high that the events which follow it are refused.
     if max(event.at, said_at, event.clock) > clock.now() + MAX_MS_AHEAD:

@@ -1,5 +1,6 @@
 """The current memories as a page for a repository's docs. The same memories give the same page."""
 
+import json
 import re
 import sqlite3
 
@@ -17,7 +18,7 @@ _CODE_OR_MARKUP = re.compile(r"((?<!`)`[^`]+`(?!`))|[\\`*_\[\]<>#|~&$]")
 
 
 def page(db: sqlite3.Connection) -> str:
-    memories = list_memories(db)
+    memories = [memory for memory in list_memories(db) if not memory["file"]]
     disputed = {memory for pair in open_conflicts(db) for memory in pair}
     parts = [
         "# Project memory",
@@ -35,6 +36,10 @@ def _bullet(memory: sqlite3.Row, disputed: bool) -> str:
     remarks = [clock.iso(memory["said_at"]).partition("T")[0]]
     if memory["authority"] == kinds.ASSISTANT:
         remarks.append("stated by the assistant")
+    if memory["branch"]:
+        remarks.append(_escaped(f"on the branch {memory['branch']}"))
+    if paths := json.loads(memory["paths"]):
+        remarks.append(_escaped(f"only in {', '.join(paths)}"))
     if disputed:
         remarks.append("may conflict with another note")
     return f"- {_escaped(memory['text'])} ({', '.join(remarks)})"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from memlora.actions import drafts, linking
 from memlora.actions.drafts import Draft
 from memlora.models.toolkit import Toolkit
-from memlora.store import events
+from memlora.store import events, statements
 from memlora.store.database import Store
 from memlora.store.events import Event
 
@@ -27,11 +27,11 @@ def merge(store: Store, toolkit: Toolkit, arrived: Iterable[Event]) -> None:
 
 def _linked_drafts(store: Store, toolkit: Toolkit, arrived: Sequence[Event]) -> list[Draft]:
     """Statements that arrive together were compared by the device that saw both first."""
-    latest = {event.subject: event for event in arrived if event.kind == events.STATED}
+    latest = {event.subject: event for event in arrived if event.kind in events.STATING}
     found = [
-        Draft(statement, text=event.text, **{key: event.data[key] for key in events.STATED_FIELDS})
+        Draft(statement, text=event.text, **event.statement())
         for statement, event in latest.items()
-        if event.text is not None
+        if event.text is not None and event.kind in (events.STATED, events.SCOPED)
     ]
     for draft in found:
         linking.link(store.db, toolkit, [draft])
@@ -40,8 +40,7 @@ def _linked_drafts(store: Store, toolkit: Toolkit, arrived: Sequence[Event]) -> 
 
 def _is_ours_to_judge(store: Store, newer: str, older: str) -> bool:
     """Whether one of the two is this user's, and nobody has given a verdict on them yet."""
-    query = "SELECT author FROM statements WHERE id IN (?, ?)"
-    authors = [author for (author,) in store.db.execute(query, (newer, older))]
+    authors = [row["author"] for row in statements.among(store.db, (newer, older))]
     if len(authors) < 2 or store.people.mine.isdisjoint(authors):
         return False
     return all(link.data["older"] != older for link in events.about(store.db, newer, events.LINKED))

@@ -3,21 +3,24 @@
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
-from memlora.store import events
+from memlora import kinds
+from memlora.store import events, statements
 from memlora.store.database import Store
 from memlora.store.events import Event
 from memlora.store.people import NOBODY
+from memlora.store.reading import list_memories
 from memlora.store.sessions import forgotten_sessions
 
+_TRAVELLING = (events.STATED, events.SCOPED)
 _ABOUT_STATEMENTS = (events.WITHDRAWN, events.LINKED, *events.ACTS)
 
 
-def unsent(store: Store, on_remote: Set[str]) -> list[Event]:
+def unsent(store: Store, on_remote: Set[str], heard_too: bool = True) -> list[Event]:
     """Return the statements that stand, and the events about whatever the remote will then have."""
-    log = list(map(Event.from_row, store.db.execute("SELECT * FROM events ORDER BY clock, id")))
+    log = list(events.of_kinds(store.db))
     mine = [e for e in log if e.author in store.people.mine and e.id not in on_remote]
-    leaving = _standing(store, [event for event in mine if event.kind == events.STATED])
-    stated = [e for e in log if e.kind == events.STATED and e.id in on_remote] + leaving
+    leaving = _standing(store, [event for event in mine if event.kind in _TRAVELLING], heard_too)
+    stated = [e for e in log if e.kind in _TRAVELLING and e.id in on_remote] + leaving
     shared = {event.subject for event in stated} | {event.data["session"] for event in stated}
     leaving += [event for event in mine if _is_about(event, shared)]
     undoable = on_remote | {event.id for event in leaving}
@@ -27,11 +30,22 @@ def unsent(store: Store, on_remote: Set[str]) -> list[Event]:
     return [_signed(_without_traces(event, purged), store.author) for event in leaving]
 
 
-def _standing(store: Store, stated: Iterable[Event]) -> list[Event]:
-    """Leave out what was undone, withdrawn, or said in a session since forgotten."""
-    statements = {statement for (statement,) in store.db.execute("SELECT id FROM statements")}
+def _standing(store: Store, stated: Iterable[Event], heard_too: bool) -> list[Event]:
+    """Leave out candidates, and what was undone, withdrawn, or said in a session since
+    forgotten.
+    """
+    wanted = (kinds.CONFIRMED, kinds.HEARD) if heard_too else (kinds.CONFIRMED,)
+    demoted = {
+        row["id"] for row in list_memories(store.db, True) if row["trust"] == kinds.CANDIDATE
+    }
+    sound = {
+        row["id"]
+        for row in statements.everything(store.db)
+        if (row["trust"] in wanted or row["type"] == kinds.RETRACTION)
+        and row["memory"] not in demoted
+    }
     forgotten = forgotten_sessions(store.db)
-    return [e for e in stated if e.subject in statements and e.data["session"] not in forgotten]
+    return [e for e in stated if e.subject in sound and e.data["session"] not in forgotten]
 
 
 def _is_about(event: Event, shared: Set[str]) -> bool:
@@ -46,10 +60,14 @@ def _without_traces(event: Event, purged: Set[str]) -> Event:
 
     Neither its words leave, nor anything that a guess at them could be checked against.
     """
-    if event.kind == events.STATED and event.subject in purged:
-        nowhere = {"source": "", "quote_start": 0, "quote_end": 0}
-        return replace(event, text=None, data=event.data | nowhere)
-    return replace(event, data={key: each for key, each in event.data.items() if key != "digests"})
+    is_purged = event.kind in _TRAVELLING and event.subject in purged
+    left_out = ("digests", *events.WORDY_TRAITS) if is_purged else ("digests", "setting")
+    data = {key: each for key, each in event.data.items() if key not in left_out}
+    if is_purged:
+        return replace(
+            event, text=None, data=data | {"source": "", "quote_start": 0, "quote_end": 0}
+        )
+    return replace(event, data=data)
 
 
 def _signed(event: Event, author: str) -> Event:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from memlora import kinds
+from memlora.actions.entries import Globs, Phrases, WrittenCheck
 from memlora.store import events
 from memlora.store.events import Event
 from memlora.supersession.standing import ME
@@ -59,6 +60,21 @@ class _Stated(_OnStatement):
     quote_end: Offset
     corrects: StatementId | None
     text: Annotated[str, Field(max_length=kinds.MAX_MEMORY_CHARS, pattern=r"\S")] | None
+    standing: bool = True
+    scope: Annotated[str, one_of(*kinds.SCOPES)] = kinds.PROJECT
+    branch: Name = ""
+    paths: Globs = []
+    topics: Phrases = []
+    checks: list[WrittenCheck] | None = None
+    trust: Annotated[str, one_of(*kinds.TRUST_RANK)] | None = None
+    plain: bool = True
+    own: bool = True
+    gathers: bool = False
+    pointed: bool = False
+    setting: Name = ""
+    file: Annotated[str, Field(max_length=4096)] = ""
+    line: Offset = 0
+    loaded_by: Name = ""
 
     @model_validator(mode="after")
     def _corrects_soundly(self) -> Self:
@@ -101,7 +117,8 @@ class _ChangesetApplied(Checked):
 
 
 _SHAPES: dict[str, type[Checked]] = {
-    events.STATED: _Stated,
+    **dict.fromkeys(events.STATING, _Stated),
+    events.FLAGGED: _OnStatement,
     events.WITHDRAWN: _OnStatement,
     events.LINKED: _Linked,
     events.FORGOT: _OnStatement,
@@ -137,9 +154,9 @@ class Record(Checked):
     def event(self) -> Event:
         """Return it with its secrets taken out, by this version's rules."""
         text = self.text and redact(self.text)
-        if text and self.kind == events.STATED:
+        if text and self.kind in events.STATING:
             text = text[: kinds.MAX_MEMORY_CHARS]
-        known = _SHAPES.get(self.kind, Checked).model_fields
+        known = _SHAPES.get(self.kind, Checked).model_fields.keys() - {"topics", "checks"}
         data = {key: each if key in known else _redacted(each) for key, each in self.data.items()}
         digest = None if text is None else events.digest(text)
         header = (self.id, self.kind, self.subject, self.device, self.author.lower())

@@ -42,7 +42,15 @@ class Remote:
         if not git_common_dir(checkout):
             raise MemloraError("Sync needs a git repository. Use `memlora export` instead.")
         self._git = Git(Path(checkout))
-        self.name = self._resolved(name)
+        self.name = self._resolved(name or self.setting("remote"))
+
+    def setting(self, name: str) -> str | None:
+        """Choices live in git's config, which outlasts a `reset` of the store."""
+        return self._git.answer("config", "--local", f"memlora.{name}")
+
+    def remember(self, name: str, value: str) -> None:
+        if self.setting(name) != value:
+            self._git.run("config", "--local", "--", f"memlora.{name}", value)
 
     def fetch(self) -> dict[str, str]:
         """Return each log's last commit, by device."""
@@ -105,8 +113,20 @@ class Remote:
         if name:  # Git runs in the checkout's root, which the user may not be in.
             return os.path.abspath(name) if os.path.isdir(name) else name
         if "origin" in remotes or len(remotes) == 1:
-            return "origin" if "origin" in remotes else remotes[0]
+            return self._unless_synced_elsewhere("origin" if "origin" in remotes else remotes[0])
         raise MemloraError("There is no remote called origin. Name one: `memlora sync REMOTE`.")
+
+    def _unless_synced_elsewhere(self, name: str) -> str:
+        """An earlier release did not note which remote it used, but left the logs that it
+        fetched.
+        """
+        if self._git.text("for-each-ref", FETCHED) and not self._git.text(
+            "ls-remote", "--", name, f"{LOGS}*"
+        ):
+            raise MemloraError(
+                f"The last sync was not with {name}. Name one: `memlora sync REMOTE`."
+            )
+        return name
 
 
 def _segment(events: Sequence[Event]) -> bytes:

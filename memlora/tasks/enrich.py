@@ -1,5 +1,6 @@
 """The job that follows every change of the memories, for what hooks cannot afford to compute."""
 
+import json
 import sqlite3
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -7,19 +8,23 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memlora.analysis.context import earlier_wordings, surrounding_talk
-from memlora.analysis.related import describe
 from memlora.locations import models_dir
 from memlora.models.encoder import Encoder
-from memlora.retrieval.vectors import is_readable
+from memlora.models.heads import GRAPH
 from memlora.retrieval.word_vectors import WordVectors, packed, unit
+from memlora.store import enriching, evidence, finding, statements
 from memlora.tasks.job import Job
+from memlora.text.lexicon import describe
+from memlora.text.rarity import is_readable
+from memlora.text.words import terms
 
 BATCH = 64
+MODEL = GRAPH.sha256[:16]
+CHARS_AROUND_QUOTE, CHARS_OF_NEIGHBOUR = 160, 240
 NEAREST_WORDS = 30
 # "Back to 7 days" means little alone, so a vector leans towards earlier wordings.
 EARLIER_SHARE = 0.5
-# Values of `memory_weights.enriched`. Installing the heads later raises every memory to the last.
+# Values of `memory_weights.enriched`. Installing the encoder later raises every memory to the last.
 WITH_EVIDENCE, WITH_ENCODER = 1, 2
 
 
@@ -41,13 +46,17 @@ def enrich_all(
     level = WITH_ENCODER if encoder else WITH_EVIDENCE
     if encoder:
         _word_vectors().publish()
-    while waiting := _waiting(db, level):
+        enriching.drop_other_vectors(db, MODEL)
+    while waiting := enriching.waiting(db, level, BATCH):
         additions = [_additions(db, memory, encoder) for memory in waiting]
         with batch():
             for memory, added in zip(waiting, additions, strict=True):
-                now = db.execute("SELECT * FROM memories WHERE seq = ?", (memory["seq"],))
-                if now.fetchone() == memory:  # A command may have changed it meanwhile.
-                    _store(db, memory["seq"], added, level)
+                # A command may have changed it meanwhile.
+                if finding.by_seq(db, seq := memory["seq"]) == memory:
+                    related, context = (" ".join(sorted(each)) for each in added[:2])
+                    enriching.put_terms(db, seq, related, context, level)
+                    if added.vector:
+                        enriching.put_vector(db, seq, added.vector, MODEL)
 
 
 @cache
@@ -55,15 +64,11 @@ def _word_vectors() -> WordVectors:
     return WordVectors(Path(models_dir()))
 
 
-def _waiting(db: sqlite3.Connection, level: int) -> list[sqlite3.Row]:
-    query = """SELECT memories.* FROM memory_weights CROSS JOIN memories USING (seq)
-        WHERE enriched < ? LIMIT ?"""
-    return db.execute(query, (level, BATCH)).fetchall()
-
-
 def _additions(db: sqlite3.Connection, memory: sqlite3.Row, encoder: Encoder | None) -> Additions:
-    own, synonyms, _ = describe(memory["text"])
-    earlier, talk = earlier_wordings(db, memory), surrounding_talk(db, memory)
+    own, synonyms, _ = describe(memory["text"], json.loads(memory["topics"]))
+    # People ask in the old words: "which queue?" after the queue became a table.
+    earlier = terms(" ".join(enriching.earlier_wordings(db, memory["id"])))
+    talk = _surrounding_talk(db, memory)
     related, context = {*synonyms, *earlier}.difference(own), set(talk).difference(own)
     if not encoder or not is_readable(memory["text"]):
         return Additions(related, context - related, None)
@@ -74,11 +79,17 @@ def _additions(db: sqlite3.Connection, memory: sqlite3.Row, encoder: Encoder | N
     return Additions(related, context.difference(own, related), packed(vector))
 
 
-def _store(db: sqlite3.Connection, seq: int, added: Additions, level: int) -> None:
-    db.execute(
-        "UPDATE memory_terms SET related = ?, context = ? WHERE rowid = ?",
-        (" ".join(sorted(added.related)), " ".join(sorted(added.context)), seq),
+def _surrounding_talk(db: sqlite3.Connection, memory: sqlite3.Row) -> list[str]:
+    """Return terms from around the quote, and from the message that it answered or its reply."""
+    quote = statements.find(db, memory["voice"])
+    said = quote and evidence.find(db, quote["source"])
+    if not quote or not said:
+        return []
+    start = max(0, quote["quote_start"] - CHARS_AROUND_QUOTE)
+    around = said["text"][start : quote["quote_end"] + CHARS_AROUND_QUOTE]
+    other = (
+        evidence.following(db, said)
+        if said["role"] == "user"
+        else evidence.find(db, said["previous"])
     )
-    if added.vector:
-        db.execute("INSERT OR REPLACE INTO memory_vectors VALUES (?, ?)", (seq, added.vector))
-    db.execute("UPDATE memory_weights SET enriched = ? WHERE seq = ?", (level, seq))
+    return terms(f"{around} {other['text'][:CHARS_OF_NEIGHBOUR] if other else ''}")

@@ -60,7 +60,7 @@ class Actions:
                 explicit.correct(store, self._toolkit, memory, form.get("text"), kind, client="ui")
                 return "Corrected." if "text" in form else "It is current again."
             case {"do": "forget", "id": memory}:
-                explicit.forget(store, memory)
+                explicit.forget([store], memory)
                 return "Forgotten."
             case {"do": "choose", "id": kept, "other": dropped}:
                 explicit.choose(store, kept, dropped)
@@ -72,5 +72,5 @@ class Actions:
                 explicit.uphold(store, memory)
                 return "Settled: it stays."
             case {"do": "undo"}:
-                return f"Undid your last {undo(store).change}."
+                return f"Undid your last {undo([store]).change}."
         raise MemloraError("The page asked for an unknown change. Reload it.")

@@ -122,7 +122,7 @@ def review(request: Request, project: Project, db: sqlite3.Connection) -> Contex
 
 
 def block(request: Request, project: Project, db: sqlite3.Connection) -> Context:
-    given = Block(db, project)
+    given = Block([db], project)
     code_map = _tokens(code_map_section(project))
     return {
         "settings": project.settings,
@@ -144,7 +144,7 @@ def recent_activity(request: Request, project: Project, db: sqlite3.Connection) 
             health.check_warnings(project),
         ],
         "saved": activity.gate_savings(project),
-        "entries": activity.recent(project, db, ENTRIES_SHOWN),
+        "entries": activity.recent(project, [db], ENTRIES_SHOWN),
     }
 
 

@@ -6,6 +6,8 @@ from memlora.queue import jobs
 from memlora.tasks.job import Job
 
 BODIES = {
+    jobs.RERATE: "rerate",
+    jobs.SURVEY: "survey",
     jobs.CAPTURE: "capture",
     jobs.SWEEP: "sweep",
     jobs.ENRICH: "enrich",

@@ -1,13 +1,13 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-
-from memlora import kinds
 from memlora.analysis.bans import triggers, words_in
 from memlora.analysis.stance import stance_of, trigger_weights
 from memlora.guard.breaches import read
-from memlora.guard.changes import EDIT, Change
 from memlora.guard.matching import CERTAIN, CLEAR, Matcher
+
+from memlora import kinds
+from memlora.guard.effects import EDIT, Change
 from memlora.models.encoder import load_encoder
 from memlora.retrieval.memories import recall
 from memlora.retrieval.relevance import relevant

@@ -13,19 +13,20 @@ if TYPE_CHECKING:
     from memlora.clients.interface import Reader
     from memlora.clients.records import Record
     from memlora.diagnosis import Diagnosis
-    from memlora.guard.changes import Change
+    from memlora.guard.effects import Effect
 
 
 class Claude(Client):
     name, title = "claude", "Claude Code"
     folder_variables = ("CLAUDE_CONFIG_DIR",)
+    session_variable = "CLAUDE_CODE_SESSION_ID"
     can_ask = True
 
     def launch_folder(self) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR", "")
 
-    def changes(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Change]":
-        from memlora.guard.changes import EDIT, Change, edited, written
+    def effects(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Effect]":
+        from memlora.guard.effects import EDIT, Effect, edited, written
 
         path = os.path.join(folder, field(given, "file_path"))
         if tool == "Write":
@@ -39,12 +40,26 @@ class Claude(Client):
         if tool == "NotebookEdit":
             path = os.path.join(folder, field(given, "notebook_path"))
             is_code = given.get("cell_type") != "markdown" and given.get("edit_mode") != "delete"
-            return [Change(EDIT, path, after=field(given, "new_source") if is_code else "")]
+            return [Effect(EDIT, path, after=field(given, "new_source") if is_code else "")]
         if tool in ("Bash", "PowerShell"):
-            from memlora.guard.shell import shell_changes
+            from memlora.guard.shell import shell_effects
 
-            return shell_changes(field(given, "command"), folder)
+            return shell_effects(field(given, "command"), folder)
         return []
+
+    def loads(self, name: str, is_imported: bool, others: "Sequence[str]") -> bool:
+        folder, _, file = name.rpartition("/")
+        if file == "AGENTS.md":
+            return f"{folder}/CLAUDE.md".lstrip("/") not in others and "CLAUDE.md" not in others
+        return file.startswith("CLAUDE.") or ".claude/rules/" in name
+
+    def own_memories(self, root: str) -> "Iterable[Path]":
+        from memlora.clients.claude.files import memory_files
+
+        return memory_files(root)
+
+    def skill_prompt(self, skill: str) -> str:
+        return f"/{skill}"
 
     def reader(
         self, session: str, state: "Record", record_at: "Callable[[int], Record]"

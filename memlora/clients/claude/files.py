@@ -41,3 +41,12 @@ def identify(record: Record, name: str) -> tuple[str, str | None, bool] | None:
     if kind == "file-history-snapshot" or (kind and record.keys() & {"sessionId", "leafUuid"}):
         return name, None, False  # A session may hold only bookkeeping.
     return None
+
+
+def memory_files(root: str) -> list[Path]:
+    folders = (
+        each for each in claude_home().glob("projects/*") if each.name.lower() == _folder_name(root)
+    )
+    return sorted(
+        path for folder in folders for path in folder.glob("memory/*.md") if path.is_file()
+    )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memlora.clients.interface import Reader
     from memlora.clients.records import Record
     from memlora.diagnosis import Diagnosis
-    from memlora.guard.changes import Change
+    from memlora.guard.effects import Effect
 
 _DAY_SECONDS = 86_400
 _RECENT_DAYS = 7
@@ -34,13 +34,13 @@ class Codex(Client):
         is_rollout = transcript is None or os.path.basename(str(transcript)).startswith("rollout-")
         return is_rollout or "turn_id" in payload or payload.get("tool_name") == "apply_patch"
 
-    def changes(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Change]":
-        from memlora.guard.changes import patched
-        from memlora.guard.shell import shell_changes
+    def effects(self, tool: str, given: "Mapping[str, object]", folder: str) -> "list[Effect]":
+        from memlora.guard.effects import patched
+        from memlora.guard.shell import shell_effects
 
         if tool == "apply_patch":
             return patched(field(given, "command"), folder)
-        return shell_changes(field(given, "command"), folder) if tool == "Bash" else []
+        return shell_effects(field(given, "command"), folder) if tool == "Bash" else []
 
     def session_of_call(self, meta: "Mapping[str, object]") -> str:
         return field(meta, "threadId")
@@ -64,6 +64,12 @@ class Codex(Client):
             except OSError:
                 continue
         return newest
+
+    def loads(self, name: str, is_imported: bool, others: "Sequence[str]") -> bool:
+        return name.rpartition("/")[2] == "AGENTS.md" and not is_imported
+
+    def skill_prompt(self, skill: str) -> str:
+        return f"${skill}"
 
     def reader(
         self, session: str, state: "Record", record_at: "Callable[[int], Record]"

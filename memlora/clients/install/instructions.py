@@ -1,5 +1,7 @@
 """What the model is told. It goes through MCP, which Codex runs even before it trusts the hooks."""
 
+from pathlib import Path
+
 from memlora.clients.install.formats import Section, WholeFile
 from memlora.clients.install.targets import Target
 
@@ -42,7 +44,13 @@ If the server is missing, ask the user to run `memlora doctor`.
 )
 
 
-SKILLS = {"ck-sync": SYNC_SKILL}
+TIDY = "memlora-tidy"
+_TIDY_TEXT = Path(__file__).with_name("tidy_skill.md").read_text(encoding="utf-8")
+
+SKILLS = {
+    "ck-sync": SYNC_SKILL,
+    TIDY: WholeFile(_TIDY_TEXT.replace("MARK", _SKILL_MARK, 1), _SKILL_MARK),
+}
 
 
 def skills(folder: str, client: str) -> list[Target]:

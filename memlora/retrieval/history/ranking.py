@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from memlora.retrieval.history.dates import Span
 from memlora.retrieval.history.query import Clue, Query
+from memlora.store import passages
 from memlora.store.message_index import PLACE_BITS
 
 Floats = NDArray[np.float64]
@@ -32,8 +33,7 @@ class Sessions:
     """The indexed sessions, as arrays by their number."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        query = "SELECT number, messages, characters, first_at, last_at FROM message_sessions"
-        rows = np.array(list(map(tuple, db.execute(query))), np.int64).reshape(-1, 5)
+        rows = np.array(passages.session_sizes(db), np.int64).reshape(-1, 5)
         table = np.zeros((rows[:, 0].max(initial=0) + 1, 5), np.int64)
         table[rows[:, 0]] = rows
         self.count = len(rows)
@@ -105,21 +105,14 @@ def _matches(db: sqlite3.Connection, sessions: Sessions, clue: Clue) -> _Matches
 
 def _ranked(db: sqlite3.Connection, expression: str) -> tuple[Integers, Floats]:
     """Take frequency and length from `bm25`, but not rarity, which it puts at 0 in small stores."""
-    cursor = db.cursor()
-    cursor.row_factory = None
-    cursor.execute(
-        "SELECT rowid, rank FROM message_terms WHERE message_terms MATCH ? ORDER BY rowid",
-        (expression,),
+    rows = np.fromiter(
+        passages.strengths(db, expression), [("place", np.int64), ("bm25", np.float64)]
     )
-    rows = np.fromiter(cursor, [("place", np.int64), ("bm25", np.float64)])
     return rows["place"], rows["bm25"] / (np.median(rows["bm25"]) if len(rows) else 1)
 
 
 def _places(db: sqlite3.Connection, expression: str) -> Integers:
-    # One string crosses into Python several times faster than a row for each match.
-    query = "SELECT group_concat(rowid) FROM message_terms WHERE message_terms MATCH ?"
-    (listed,) = db.execute(query, (expression,)).fetchone()
-    return np.fromstring(listed or "", np.int64, sep=",")
+    return np.fromstring(passages.places_matching(db, expression), np.int64, sep=",")
 
 
 def _rarity(holding: float, total: float) -> float:

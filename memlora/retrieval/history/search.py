@@ -18,9 +18,11 @@ from memlora.retrieval.history.dates import span_of, spans_named
 from memlora.retrieval.history.query import Query, parse
 from memlora.retrieval.history.ranking import Floats, Scores, Sessions
 from memlora.retrieval.history.snippets import SNIPPET_CHARS, Highlighter, Snippet
-from memlora.retrieval.vectors import is_readable
+from memlora.store import passages
+from memlora.store.connection import begin
 from memlora.store.message_index import PLACE_BITS
 from memlora.store.sessions import forgotten_sessions
+from memlora.text.rarity import is_readable
 
 MAX_QUERY_CHARS = 10_000
 MAX_TERMS = 24
@@ -32,19 +34,6 @@ RERANKED = 40
 MEANING = 15.0
 
 CORRECTED = "corrected"
-
-_WANTED_SESSIONS = """
-    SELECT number, session FROM message_sessions
-    WHERE coalesce(:client, client) = client AND last_at >= :start AND first_at < :end"""
-_WANTED_MESSAGES = """
-    SELECT place, messages.* FROM message_places JOIN messages USING (seq)
-    WHERE coalesce(:role, role) = role AND at >= :start AND at < :end"""
-_RETIRED = f"""
-    SELECT memories.id, statements.text, memories.status FROM statements
-    JOIN memories ON memories.id = statements.memory
-    WHERE source = ? AND statements.type != '{kinds.RETRACTION}'
-        AND (status != '{kinds.CURRENT}' OR statements.said_at * 1000 + position < corrected)
-    ORDER BY position"""
 
 
 class Filters(NamedTuple):
@@ -101,10 +90,9 @@ class History:
             "start": span_of(filters.since, self._today).start if filters.since else -(2**62),
             "end": span_of(filters.until, self._today).end if filters.until else 2**62,
         }
-        if not db.in_transaction:
-            db.execute("BEGIN")  # One snapshot, whatever the worker adds meanwhile.
+        begin(db)
         self._sessions = Sessions(db)
-        forgotten, rows = forgotten_sessions(db), db.execute(_WANTED_SESSIONS, self._conditions)
+        forgotten, rows = forgotten_sessions(db), passages.sessions(db, self._conditions)
         self._wanted = {number for number, session in rows if session not in forgotten}
         self._vector = lru_cache(maxsize=10_000)(lambda model, text: model.embed([text])[0])
 
@@ -120,7 +108,7 @@ class History:
         if query.terms:
             places: Iterable[int] = self._ranked(query, highlighter, one_per_session)
         else:
-            places = self._holding_literally(query.text)
+            places = passages.places_holding(self._db, query.text, self._conditions)
         return [
             Hit(row, highlighter.snippet(row["text"], chars), self._retired_in(row["id"]))
             for row in islice(self._messages(places, one_per_session), limit)
@@ -154,21 +142,15 @@ class History:
             likeness[leaders] = cosines - cosines.min()
         return likeness
 
-    def _holding_literally(self, symbols: str) -> Iterator[int]:
-        """Scan for a query without a word in it, such as `->`, the latest session first."""
-        query = f"{_WANTED_MESSAGES} AND instr(text, :symbols) ORDER BY place DESC"
-        rows = self._db.execute(query, self._conditions | {"symbols": symbols})
-        return (row["place"] for row in rows)
-
     def _messages(
         self, places: Iterable[int], one_per_session: bool = False
     ) -> Iterator[sqlite3.Row]:
         """Yield the messages at these places that pass the filters."""
-        wanted, query = set(self._wanted), f"{_WANTED_MESSAGES} AND place = :place"
+        wanted = set(self._wanted)
         for place in places:
             if place >> PLACE_BITS not in wanted:
                 continue
-            if row := self._db.execute(query, self._conditions | {"place": place}).fetchone():
+            if row := passages.message_at(self._db, place, self._conditions):
                 yield row
                 if one_per_session:
                     wanted.remove(place >> PLACE_BITS)
@@ -180,17 +162,10 @@ class History:
     def _retired_in(self, message: str) -> list[Retired]:
         return [
             Retired(
-                memory, CORRECTED if status == kinds.CURRENT else status, text, self._now(memory)
+                memory,
+                CORRECTED if status == kinds.CURRENT else status,
+                text,
+                passages.what_holds_now(self._db, memory),
             )
-            for memory, text, status in self._db.execute(_RETIRED, (message,)).fetchall()
+            for memory, text, status in passages.retired_in(self._db, message)
         ]
-
-    def _now(self, memory: str) -> str | None:
-        """Follow a memory's successors to the one that is current."""
-        row = self._db.execute(
-            """WITH RECURSIVE line (id) AS (
-                VALUES (?) UNION SELECT replaced_by FROM memories JOIN line USING (id))
-            SELECT text FROM line JOIN memories USING (id) WHERE status = ?""",
-            (memory, kinds.CURRENT),
-        ).fetchone()
-        return str(row["text"]) if row else None

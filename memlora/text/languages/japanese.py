@@ -1,0 +1,56 @@
+"""Japanese."""
+
+WORDS = {
+    "bans what precedes": r"[はを](?:使用|実行)?(?:禁止|厳禁|使わないで|使わない)",
+    "takes instead": r"代わりに|に切り替|に変更",
+    "rule": r"厳禁|絶対に[^。]{0,30}(?:ないで|ないこと|てはいけ|てはなら)",
+    "must": r"必ず",
+    "rule lifted": r"ではな|じゃな|やめ|でした",
+    "gave up": r"断念しま|諦めまし|(?:ので|ため)、?(?:取り)?やめまし",
+    "question ending": r"ですか|ますか|ましょうか|でしょうか",
+    "hedge": r"かもしれ",
+    "recorded notes": r"プロジェクトメモリ|記録されたメモ",
+    "remember": r"(?:これを)?覚えて(?:おいて)?(?:ください)?[:：、。]",
+    "forget": (
+        r"(?:.{0,12}、)?(?P<japanese>[^、。]{2,60}?)(?:のこと"
+        r"|の件|の話)?[はを](?:間違い.{0,6}、)?忘れて"
+    ),
+    "proposes": r"提案|おすすめ|お勧め|がよいと|がいいと",
+    "advises": r"おすすめ|お勧め|推奨",
+    "rivals": r"選択肢",
+    "choices": r"選択肢|どちら|候補",
+    "which": r"どれ|どちら",
+    "done": r".{0,30}ました",
+    "yes": r"はい|うん|それで(?![はも])|その(?:方針|案|方向)で|お願い|了解|いいですね|いいよ",
+    "no": r"ない|やめ|見送|却下",
+    "chooses": r"で$|でお願い|にし",
+    "or": r"または|、[B-D]案[がは]",
+    "points back": r"これ|それ[はをでが]|そのため",
+    "also": r"それと、|なお、",
+    "because": r"ため|ので",
+    "hands over a text": (
+        r"(?:以下|下記|この)[^\n。]{0,12}(?:内容|文章"
+        r"|メール|記事|コメント|プロンプト|issue)"
+    ),
+    "summarise": r"要約|翻訳",
+    "on this branch": r"このブランチ",
+    "in this folder": r"この(?:フォルダ|ディレクトリ)",
+    "in all projects": r"(?:すべて|全て)のプロジェクト",
+    "cue: change": r"変更|変え|切り替|移行|乗り換|置き換|移す|直し|直す",
+    "cue: adjust": r"増や|減ら|延長|短縮|伸ば|上げ|下げ|広げ",
+    "cue: contrast": r"ではなく|代わりに",
+    "cue: now": r"今後|これから|ことにし|になりま",
+    "cue: ended": r"もう",
+    "cue: second thought": r"やっぱり|やはり",
+    "cue: return": r"戻|再び|復活",
+    "cue: removal": r"やめ|廃止|断念|中止|諦め",
+    "cue: permission": r"[てで]も?(?:いい|よい|構|大丈夫)|許可|自由に|ok",
+    "cue: lifting": r"ルール",
+    "cue: negation": r"ない|ません",
+    "cue: obligation": r"必ず",
+    "cue: limitation": r"のみ|だけ",
+    "cue: addition": r"追加",
+    "cue: continuity": r"まま",
+    "cue: off": r"無効",
+    "cue: on": r"有効",
+}

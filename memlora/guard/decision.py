@@ -68,6 +68,12 @@ def _fires(check: Check, part: "_Edit | _Command") -> str | None:
     return None if spared else phrase
 
 
+def _is_whole(check: Check, phrase: str) -> bool:
+    """A derived phrase is a whole token, but a mere reminder's long word may begin one."""
+    is_an_opening = check["do"] == REMIND and len(phrase) > 4 and phrase.isalpha()
+    return bool(check.get("derived")) and not is_an_opening
+
+
 def _heeds_talk(check: Check) -> bool:
     """A reminder that someone wrote is worth giving for a mere mention."""
     return check["do"] == REMIND and not check.get("derived")
@@ -93,7 +99,7 @@ class _Edit:
 
     def holds(self, phrase: str, check: Check) -> bool:
         """Tell whether the edit adds an occurrence. A line that is only reworded adds none."""
-        whole = bool(check.get("derived"))
+        whole = _is_whole(check, phrase)
         if "\n" not in phrase and not starts(phrase, self.text, whole):
             return False
         if _heeds_talk(check):
@@ -103,7 +109,7 @@ class _Edit:
 
             self._split = [split_source(side, self.path) for side in self._sides]
         # Whoever names the files means their prose too. A phrase may also open a comment.
-        means_prose = bool(check.get("paths")) and not whole
+        means_prose = bool(check.get("paths")) and not check.get("derived")
         before, after = (
             len(starts(phrase, f"{code}\n{prose}" if means_prose else code, whole))
             + sum(0 in starts(phrase, comment, whole) for comment in comments)
@@ -133,7 +139,7 @@ class _Command:
         return "\n".join([self._typed, self._deeds, self._run.talk.lower(), *others])
 
     def holds(self, phrase: str, check: Check) -> bool:
-        run, whole = self._run, bool(check.get("derived"))
+        run, whole = self._run, _is_whole(check, phrase)
         if starts(phrase, self._deeds, whole):
             return True
         if _heeds_talk(check) and starts(phrase, run.talk.lower()):

@@ -15,14 +15,20 @@ from memlora.text.words import STOP_WORDS, stem
 
 MAX_PHRASES = 8
 # From this rarity on, a word in a ban is taken to show in the code that breaks it.
-TELLING = 0.62
+TELLING = 0.4
 
 _CODE = r"`[^`]{1,120}`"
 _REST = rf"(?P<rest>(?:{_CODE}|[^.;:!?`—()]|[.:](?=\S)|\(\))++)"
+_OPENING = r"(?:^|(?<=[.,:;!—]\ )|\b(?:we|you|please|and|but|so|just)\ )"
 _BAN = re.compile(
-    rf"""\b(?:never(?:\ ever)?|(?:do\ not|don['’]?t|(?:must|should|may)\ not|mustn['’]t)(?:\ ever)?
-      | avoid|stop|no(?:\ more)?|zero|(?:,|\band)\ not|instead\ of|rather\ than):?\ {_REST}
-      | ,\ not\ {_REST.replace("rest", "other")}""",
+    rf"""(?:\b(?:never|(?:must|should|may)\ not|mustn['’]t)
+      | {_OPENING}(?:do\ not|don['’]?t|avoid|stop|no(?:\ more)?|zero))(?:\ ever)?:?\ {_REST}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# "Use X, not Y", or just "X, not Y". "The bug is in X, not Y" bans nothing.
+_CONTRAST = re.compile(
+    rf"""(?:\b(?:use|run|prefer|always|install|import|call|switch\ to)\ [^,.;]{{1,80}}?|^\S+)
+    (?:,\ not|,?\ instead\ of|,?\ rather\ than|\ not|\ and\ not)\ {_REST}""",
     re.VERBOSE | re.IGNORECASE,
 )
 _BANNED = re.compile(
@@ -69,6 +75,7 @@ _GIT = re.compile(
     re.IGNORECASE,
 )
 _GIT_PHRASES = {"forcepush": "git push{} --force", "amend": "git commit --amend"}
+_IN_CODE = ("import {}", "from {}", 'from "{}"', "from '{}'", "require(*{}", "{}(")
 _EXCEPTION = re.compile(r"\b(?:except|unless|only in|but (?:not )?in)\b", re.IGNORECASE)
 _SUCCESSOR = re.compile(
     r"\b(?:switched|moved|went|instead|now|we use|use|went back)\b|"
@@ -76,6 +83,11 @@ _SUCCESSOR = re.compile(
     re.IGNORECASE,
 )
 _REASON = re.compile(r",? (?:but|because|since|and (?:it|they)|so) |[,:;，、]", re.IGNORECASE)
+_NEGATED = re.compile(
+    r"\b(?:never|not|no|zero|avoid|dont|forbidden|banned)\b|n['’]t\b|"
+    + in_other_languages("cue: negation"),
+    re.IGNORECASE,
+)
 _WORKED = re.compile(r"\b(?:it|that|they) work(?:s|ed)\b|\bkeep (?:it|them)\b", re.IGNORECASE)
 _SPELLED_AS_CODE = re.compile(r"[a-z][A-Z]|\w[_./:]\w|\(\)|^-{1,2}\w|[a-z]\d|[a-z]-[A-Z]|^[.@]\w")
 
@@ -91,9 +103,9 @@ def derive(kind: str, text: str, is_a_persons: bool) -> list[Check]:
 
 
 def _banned(text: str) -> list[str]:
-    patterns = (_BANNED, _BAN, *(() if text.isascii() else _BANS_IN_CJK))
+    patterns = (_BANNED, _BAN, _CONTRAST, *(() if text.isascii() else _BANS_IN_CJK))
     found = (match for pattern in patterns for match in pattern.finditer(text))
-    return [(match["rest"] or match["other"]).strip() for match in found]
+    return [*dict.fromkeys(match["rest"].strip() for match in found)]
 
 
 def _check(do: str, on: str, has: list[str], paths: list[str]) -> Check:
@@ -120,8 +132,8 @@ def _of_ban(rest: str, text: str) -> list[Check]:
     do, paths = _terms(rest, at)
     if not do:
         return []
-    checks = [check for thing in things if (check := _of_thing(thing, act, do, paths, text))]
-    return checks if len(checks) == len(things) else []
+    checks = [_of_thing(thing, act, do, paths, text) for thing in things]
+    return [check for found in checks for check in found] if all(checks) else []
 
 
 def _things(rest: str, at: int, act: str) -> tuple[list[str], int]:
@@ -165,42 +177,29 @@ def _terms(rest: str, at: int) -> tuple[str, list[str]]:
     return STOP if _PLAIN_END.match(rest, at) else "", paths
 
 
-def _of_thing(thing: str, act: str, do: str, paths: list[str], text: str) -> Check | None:
+def _of_thing(thing: str, act: str, do: str, paths: list[str], text: str) -> list[Check]:
     name = thing.strip("`")
     is_path = "/" in name.strip("@") or bool(re.fullmatch(r"[\w-]*\.[a-z]{1,8}", name))
     if is_path and " " not in name and (act == "edits" or name.endswith("/") or "edit" in text):
-        return _check(do, ON_EDIT, [], [f"**/{name.removeprefix('./').strip('/')}"])
+        return [_check(do, ON_EDIT, [], [f"**/{name.removeprefix('./').strip('/')}"])]
     if act == "edits" or name.lower() in STOP_WORDS - {"any"}:
-        return None
-    if " " in name or name[0] == "-" or act == "runs":
-        is_command = act == "runs" or name[0] == "-" or re.fullmatch(r"[a-z][\w-]*( \S+)+", name)
-        return _check(
-            do,
-            ON_COMMAND if is_command and "(" not in name and act == "runs" else ON_ANY,
-            [name],
-            paths,
-        )
-    if thing[0] == "`" or _is_name(name):
-        check = _check(do, ON_ANY, [name.removesuffix(")")], paths)
-        # "uv, not pip" spares `uv pip install`.
-        chosen = re.search(rf"([\w-]+)`?, not `?{re.escape(name)}", text)
-        return check | {"unless": [f"{chosen[1]} {name}"] if chosen else []}
-    if act == "uses" or name in (
-        "print",
-        "eval",
-    ):  # An everyday word counts only as a package or a call.
-        forms = (
-            "import {}",
-            "from {}",
-            'from "{}"',
-            "from '{}'",
-            "require(*{}",
-            "install {}",
-            "add {}",
-            "{}(",
-        )
-        return _check(do, ON_ANY, [form.format(name) for form in forms], paths)
-    return None
+        return []
+    # "uv, not pip" spares `uv pip install`.
+    chosen = re.search(rf"([\w-]+)`?, (?:not|never) `?{re.escape(name)}", text)
+    spared = {"unless": [f"{chosen[1]} {name}"] if chosen else []}
+    if act == "runs":
+        return [_check(do, ON_COMMAND, [name], paths) | spared]
+    if thing[0] == "`" or " " in name or _is_name(name):
+        return [_check(do, ON_ANY, [name.removesuffix(")")], paths) | spared]
+    is_tool = stem(name.lower()) in CHOICES
+    if not (act == "uses" or is_tool or name in ("print", "eval")):
+        return []
+    # An everyday word counts only as a package, a call or a program.
+    commands = [name] if is_tool else [f"install {name}", f"add {name}"]
+    return [
+        _check(do, ON_EDIT, [form.format(name) for form in _IN_CODE], paths),
+        _check(do, ON_COMMAND, commands, paths) | spared,
+    ]
 
 
 def _is_name(word: str) -> bool:
@@ -217,23 +216,28 @@ def _is_name(word: str) -> bool:
 def _reminders(kind: str, text: str) -> list[Check]:
     """Of a dead end, what was tried and not what took its place; of a rule, what it turns from."""
     if kind == kinds.DEAD_END:
-        tried = _SUCCESSOR.split(text)[0]
-        focus = next((part for part in _REASON.split(tried) if _telling(part)), "")
+        turned_from = _SUCCESSOR.split(text)[0]
+        focus = next((part for part in _REASON.split(turned_from) if _telling(part)), "")
     else:
-        focus = " ".join(_REASON.split(rest)[0] for rest in _banned(text))
-    words = _telling(focus)
-    names = [word for word in words if _is_name(word) or stem(word.lower()) in CHOICES]
-    paths = [
-        word for word in _THING.findall(text) if "/" in word and word[0] != "/" and word.islower()
+        turned_from = focus = " ".join(filter(_NEGATED.search, _REASON.split(text)))
+    names = [
+        word for word in _telling(turned_from) if _is_name(word) or stem(word.lower()) in CHOICES
     ]
+    paths = [word.strip("`") for word in _THING.findall(text) if _is_a_path(word)]
+    forms = {word: _opening(word) for word in _telling(focus) + names}
+    plain = [form for word, form in forms.items() if word not in names and len(form) > 3]
     checks = [
-        _check(REMIND, ON_EDIT, [], [f"**/{path.strip('`/')}"])
-        for path in paths[:2]
-        if " " not in path
+        _check(REMIND, ON_EDIT, [], [f"**/{path.strip('/')}" for path in paths]),
+        _check(REMIND, ON_ANY, [forms[name] for name in dict.fromkeys(names)], []),
+        _check(REMIND, ON_EDIT, plain, []),
     ]
-    if phrases := [form for word in names or words for form in _forms(word)]:
-        checks.append(_check(REMIND, ON_ANY, list(dict.fromkeys(phrases)), []))
-    return checks
+    return [check for check in checks if check["has"] or check["paths"]]
+
+
+def _is_a_path(word: str) -> bool:
+    return (
+        "/" in word and word[0] != "/" and " " not in word and word.islower() and word != "and/or"
+    )
 
 
 def _telling(text: str) -> list[str]:
@@ -244,12 +248,13 @@ def _telling(text: str) -> list[str]:
         if len(word) > 2
         and not word[0].isdigit()
         and word.lower() not in STOP_WORDS
+        and not _NEGATED.match(word)
         and (_SPELLED_AS_CODE.search(word) or rarity(stem(word.lower())) > TELLING)
     ]
 
 
-def _forms(word: str) -> list[str]:
+def _opening(word: str) -> str:
+    """Return what the word's other forms begin with."""
     word = word.lower().removesuffix("()")
-    return (
-        [word, word[:-1]] if word.endswith("s") and stem(word) != word and len(word) > 4 else [word]
-    )
+    root = stem(word)
+    return root if len(root) > 3 and word.startswith(root) else word

@@ -177,7 +177,7 @@ def _run(program: str, arguments: list[str], command: _Command, folder: str, typ
     if _only_looks(program, arguments):
         return run
     if program in _REMOVES:  # Its operands are deletions of their own.
-        done = [word for word in done if word.startswith("-")]
+        run.talk, done = " ".join(run.words[1:]), [word for word in done if word.startswith("-")]
     fed = command.stdin.splitlines()
     if program in ("git", "gh"):
         run.talk = "\n".join(talk + fed)

@@ -67,7 +67,7 @@ def _content(memory: sqlite3.Row | None) -> tuple[str, ...] | None:
 
 
 def _add(db: sqlite3.Connection, memory: sqlite3.Row) -> None:
-    from memlora.text.lexicon import describe  # Reading it takes longer than most commands.
+    from memlora.text.synonyms import describe  # Reading it takes longer than most commands.
 
     own, related, names = map(" ".join, describe(memory["text"], json.loads(memory["topics"])))
     tag = PROHIBITION if memory["type"] in (kinds.HARD, kinds.DEAD_END) else ""

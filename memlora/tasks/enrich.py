@@ -14,8 +14,8 @@ from memlora.models.heads import GRAPH
 from memlora.retrieval.word_vectors import WordVectors, packed, unit
 from memlora.store import enriching, evidence, finding, statements
 from memlora.tasks.job import Job
-from memlora.text.lexicon import describe
 from memlora.text.rarity import is_readable
+from memlora.text.synonyms import describe
 from memlora.text.words import terms
 
 BATCH = 64

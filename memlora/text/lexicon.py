@@ -2,11 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 
-from memlora.text.rarity import rarity
-from memlora.text.words import STOP_WORDS, is_cjk, stem, terms, words
+from memlora.text.words import is_cjk, stem, terms
 
 
 def _read() -> tuple[dict[str, str], dict[str, set[str]], set[str]]:
@@ -45,33 +43,3 @@ def concepts(text: str) -> list[str]:
         whole = name in JOBS or name in _SPELLINGS or (name and not name.isalpha())
         found += [name] if whole else terms(piece)
     return [_SPELLINGS.get(term, term) for term in found]
-
-
-def describe(text: str, topics: Sequence[str] = ()) -> tuple[list[str], list[str], list[str]]:
-    """Return a text's own terms, others that a question about it might hold, and its names."""
-    own, names, related = terms(text), set[str](), set(terms(" ".join(topics)))
-    for concept in concepts(text):
-        for usual in (concept, *(_ROLES.get(concept, ()))):
-            related.update(term for each in _SPELLED.get(usual, [usual]) for term in terms(each))
-    for token in _TOKEN.findall(text):
-        pieces = words(token)
-        is_rare = len(pieces) == 1 and token.isalpha() and rarity(stem(pieces[0])) == 1
-        if len(pieces) > 1:  # A prompt's pairs of words are joined in the same way.
-            own.append(joined := "".join(pieces[:-1]) + stem(pieces[-1]))
-            names.add(joined)
-        elif pieces and pieces[0] not in STOP_WORDS and (is_rare or stem(pieces[0]) in CHOICES):
-            names.add(stem(pieces[0]))
-    return own, sorted(related.difference(own)), sorted(names)
-
-
-def _spelled() -> dict[str, list[str]]:
-    found = defaultdict(list)
-    for spelling, usual in _SPELLINGS.items():
-        found[usual].append(spelling)
-    return {usual: [usual, *others] for usual, others in found.items()}
-
-
-_SPELLED = _spelled()
-_ROLE_WORDS = sorted(JOBS.keys() - CHOICES)
-_ROLES = {choice: [role for role in _ROLE_WORDS if JOBS[role] & JOBS[choice]] for choice in CHOICES}
-_TOKEN = re.compile(r"\w+(?:[.:/-]\w+)*[+#]*", re.ASCII)

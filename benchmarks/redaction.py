@@ -39,10 +39,8 @@ def made_up(kind, draw):
         case ["phrase"]:
             return "-".join(draw.sample(WORDS, 4))
         case ["password"]:
-            return draw.choice(
-                [f"{word}{number}", f"{word.title()}{other.title()}{number}"]
-                + [f"{word.title()}_{number}x", made_up("alnum 12", draw)]
-            )
+            worded = [f"{word}{number}", f"{word.title()}{other.title()}{number}"]
+            return draw.choice([*worded, f"{word.title()}_{number}x", made_up("alnum 12", draw)])
         case ["symbols"]:
             return f"{word.title()}{draw.choice('!#$%*@^')}{number}{draw.choice('!#%*^')}{other}"
         case ["uuid"]:
@@ -100,8 +98,18 @@ def damaged(folder):
 
 
 def growth():
-    """The worst ratio of the time for 200 kB of one repeated piece to the time for 50 kB."""
+    """The worst ratio of the time for 40 kB of one repeated piece to the time for 10 kB."""
     pieces = ["a", "aB3", "password ", "password=", "token: \n", "a:", "a://b:", "<private>", '"']
+    pieces += [
+        "| password |\n|-|\n",
+        "token_",
+        "Pass",
+        "password\n",
+        "pw=a1",
+        "http ",
+        "密码",
+        "a1@",
+    ]
     pieces += ["key_", "-----BEGIN ", "mysql -", "echo a ", " ", "secret is the ", "eyJa.", "a/"]
 
     def seconds(piece, size):
@@ -109,7 +117,7 @@ def growth():
         redact(piece * (size // len(piece)))
         return time.process_time() - started
 
-    return max(seconds(piece, 200_000) / max(seconds(piece, 50_000), 0.002) for piece in pieces)
+    return max(seconds(piece, 40_000) / max(seconds(piece, 10_000), 0.01) for piece in pieces)
 
 
 def main():

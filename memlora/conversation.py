@@ -33,3 +33,21 @@ class FileEdit:
     session: str
     path: str  # absolute where the transcript allows
     at: int
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """Earlier messages again, in the forms that a later turn has shown them to have."""
+
+    messages: tuple[Message, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fork:
+    """The assistant in this session knows what was said in another, which is not repeated."""
+
+    session: str
+    parent: str
+
+
+Item = Message | FileEdit | Revision | Fork

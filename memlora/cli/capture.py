@@ -4,7 +4,9 @@ import contextlib
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,8 +15,12 @@ from memlora.display import count
 from memlora.errors import MemloraError
 from memlora.project import Project, require_project
 from memlora.queue import jobs
-from memlora.store import cursors, totals
+from memlora.store import cursors, events, totals
 from memlora.store.opening import reading
+
+if TYPE_CHECKING:
+    from memlora.store.database import Store
+    from memlora.sync.archive import Archive
 
 
 @click.command("import")
@@ -35,10 +41,17 @@ def import_(files: tuple[str, ...], as_json: bool) -> None:
     if streams := [file for file in files if not Path(file).is_file()]:
         raise MemloraError(f"{streams[0]} is a pipe or a device. Save it to a file first.")
     paths = list(dict.fromkeys(Path(file).resolve() for file in files))
-    exports = [path for path in paths if identify(path) is None and path.stat().st_size]
+    empty = [path for path in paths if not path.stat().st_size]
+    for path in empty:  # A client leaves empty transcripts, which a wildcard picks up.
+        if path.suffix != ".jsonl" or empty == paths:
+            raise MemloraError(f"{path} is empty. Name a transcript, or export again.")
+    paths = [path for path in paths if path not in empty]
+    exports = [path for path in paths if identify(path) is None]
     restored = _restore(project, exports) if exports else 0
     transcripts = [path for path in paths if path not in exports]
     _capture(project, transcripts if files else None, None, as_json, restored)
+    if not as_json:
+        echo("Next, run `memlora tidy` to go through what was found.")
 
 
 @click.command("codex-sync")
@@ -60,8 +73,23 @@ def _restore(project: Project, paths: Sequence[Path]) -> int:
     with Store(project) as store:
         before = totals.messages(store.db)
         for each in archives:
-            archive.restore(store, toolkit, each)
+            archive.restore(store, toolkit, _without_forgotten(store, each))
         return totals.messages(store.db) - before
+
+
+def _without_forgotten(store: "Store", archive: "Archive") -> "Archive":
+    """An export may be older than the forgetting of a session, which outlasts `reset`."""
+    from memlora.actions.sessions import is_forgotten
+
+    is_out = cache(partial(is_forgotten, store))
+    archive.messages = [each for each in archive.messages if not is_out(each.session)]
+    archive.edits = [each for each in archive.edits if not is_out(each.session)]
+    archive.events = [
+        each
+        for each in archive.events
+        if each.kind != events.STATED or not is_out(each.data["session"])
+    ]
+    return archive
 
 
 def _capture(
@@ -74,7 +102,9 @@ def _capture(
     with Store(project) as store:
         before = totals.messages(store.db)
         paths = find_transcripts(store, client) if named is None else oldest_first(named)
-        queue_import(store, paths, after_reset=client is None)
+        # While capture is off, this command is the only way in.
+        is_deliberate = named is not None or not project.settings.capture
+        queue_import(store, paths, after_reset=client is None, held_while_off=is_deliberate)
     with _progress_bar(project, paths):
         drain(project)
     with reading(project) as db:

@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Protocol
 
+    from memlora.clients.hindsight import Found
     from memlora.clients.install.targets import Target
     from memlora.clients.records import Record
-    from memlora.conversation import FileEdit, Message
     from memlora.diagnosis import Diagnosis
     from memlora.guard.changes import Change
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
         def wants(self, line: bytes) -> bool: ...
 
-        def items(self, record: Record, offset: int) -> Iterator[Message | FileEdit]: ...
+        def items(self, record: Record, offset: int) -> Iterator[Found]: ...
 
 
 DENY, ASK = "deny", "ask"

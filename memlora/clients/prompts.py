@@ -2,14 +2,17 @@
 
 import re
 
+from memlora.clients.records import parse
 from memlora.conversation import Form
 
 _INJECTED_TAGS = (
-    "agent-message|bash-input|bash-stderr|bash-stdout|environment_context|hook_prompt"
-    "|ide_diagnostics|ide_opened_file|ide_selection|local-command-caveat|local-command-stderr"
-    "|local-command-stdout|post-tool-use-hook|session-start-hook|skill|subagent_notification"
-    "|system-reminder|system_instruction|task-notification|teammate-message|turn_aborted"
-    "|user-prompt-submit-hook|user_action|user_instructions|user_shell_command"
+    "INSTRUCTIONS|agent-message|app-context|bash-input|bash-stderr|bash-stdout"
+    "|codex_internal_context|collaboration_mode|cross-session-message|environment_context"
+    "|goal_context|hook_prompt|in-app-browser-context|recommended_plugins|skill|teammate-message"
+    "|turn_aborted|user_action|user_instructions|user_shell_command"
+    # Families, since each wrapper spells its own.
+    r"|(?:system|developer)[-_](?:instruction|message|note|prompt|context)s?"
+    r"|(?:ide_|local-command-)\w{1,30}|[\w-]{1,30}[-_](?:hook|notification|reminder)"
 )
 # Only where a line or another tag has just ended: within a sentence, a person is naming the tag.
 _INJECTED = re.compile(
@@ -25,6 +28,11 @@ _CLIENT_OPENINGS = (
     "This session is being continued from a previous conversation",
     "Tool loaded.",
     "[Request interrupted by user",
+)
+# A timer sends these in the user's name, into any session.
+_SCHEDULED = re.compile(
+    r"<(?:scheduled[-_]\w+|heartbeat|automation|cron(?:[-_]\w+)?)[ >]"
+    r"|Automation: .*\nAutomation ID: |\[cron:|\[SCHEDULED TASK|Read HEARTBEAT\.md"
 )
 _PLAN_OPENINGS = ("Implement the following plan:", "A previous agent produced the plan below")
 _PLAN_ENDING = "If you need specific details from before exiting plan mode"
@@ -42,12 +50,12 @@ def typed_words(blocks: list[str]) -> tuple[str, Form]:
     text = "\n\n".join(filter(None, map(_without_wrapping, blocks)))
     if text.startswith(_PLAN_OPENINGS):
         return text.partition("\n")[2].partition(_PLAN_ENDING)[0], "plan"
-    return text, "prose"
+    return text, "script" if _SCHEDULED.match(text) else "prose"
 
 
 def _without_wrapping(text: str) -> str:
     text = text.strip()
-    if text.startswith(_CLIENT_OPENINGS):
+    if text.startswith(_CLIENT_OPENINGS) or _is_task_record(text):
         return ""
     text = _INJECTED.sub("", text).strip()
     if text.startswith(("<command-name>", "<command-message>")):
@@ -59,6 +67,12 @@ def _without_wrapping(text: str) -> str:
         request = _EDITOR_REQUEST.search(text)
         return text[request.end() :].strip() if request else ""
     return text
+
+
+def _is_task_record(text: str) -> bool:
+    """A background task's entry passes through the queue that holds prompts typed mid-turn."""
+    record = parse(text.encode()) if text.startswith("{") else None
+    return record is not None and record.keys() >= {"task_id", "task_type"}
 
 
 def _inside(tag: str, text: str) -> str:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memlora import clients
+from memlora.clients.hindsight import Found, Reread
 from memlora.clients.lines import Lines
 from memlora.clients.records import Record, parse, string
-from memlora.conversation import FileEdit, Message
+from memlora.conversation import Item, Message, Revision
 
 if TYPE_CHECKING:
     from memlora.clients.interface import Reader
@@ -27,6 +28,11 @@ class Transcript:
     id: str  # the same after the file is moved, archived or compressed
     cwd: str | None
 
+    @property
+    def session(self) -> str:
+        """A session may have several transcripts."""
+        return self.id.partition("/")[0]
+
 
 @dataclass(frozen=True)
 class Cursor:
@@ -39,7 +45,7 @@ class Cursor:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    items: list[Message | FileEdit]
+    items: list[Item]
     cursor: Cursor
     skipped: int  # lines since the previous step that were unreadable or too long
 
@@ -60,34 +66,58 @@ def identify(path: Path) -> Transcript | None:
     return so_far
 
 
-def read(transcript: Transcript, cursor: Cursor) -> Iterator[Step]:
+def read(transcript: Transcript, cursor: Cursor, trust_scripts: bool = False) -> Iterator[Step]:
     """Yield what follows the cursor, or everything if the file has been truncated or rewritten.
 
     Each step's cursor is a safe place to stop. The last step is at the last whole line.
+    With `trust_scripts`, even a single headless prompt is a person's.
     """
     lines = Lines(transcript.path)
     resumed = lines.resume(cursor.offset, cursor.fingerprint)
     # The file's time stands in until a record gives one.
     state = {"at": int(transcript.path.stat().st_mtime * 1000)} | (cursor.state if resumed else {})
+    state |= {"is_person": True} if trust_scripts else {}
     reader = clients.named(transcript.client).reader(
         transcript.id, deepcopy(state), lines.record_at
     )
 
-    def step(items: list[Message | FileEdit], skipped: int) -> Step:
+    def step(items: list[Item], skipped: int) -> Step:
         so_far = {name: copy(value) for name, value in vars(reader.state).items()}
         return Step(items, Cursor(lines.offset, lines.fingerprint, so_far), skipped)
 
     skipped, last_step = 0, lines.offset
     for line in lines:
-        items = None if line is None else _items(reader, line, lines.offset - len(line))
-        skipped += items is None
+        start = lines.offset - len(line or b"")
+        found = None if line is None else _items(reader, line, start)
+        skipped += found is None
+        items = [
+            _revision(transcript, reader, each, start) if isinstance(each, Reread) else each
+            for each in found or ()
+        ]
         if items or lines.offset - last_step >= STEP_BYTES:
-            yield step(items or [], skipped)
+            yield step(items, skipped)
             skipped, last_step = 0, lines.offset
     yield step([], skipped)
 
 
-def _items(reader: "Reader", line: bytes, offset: int) -> list[Message | FileEdit] | None:
+def _revision(transcript: Transcript, present: "Reader", asked: Reread, end: int) -> Revision:
+    """Read a stretch again, so that a cursor need not list its messages."""
+    lines = Lines(asked.path or transcript.path)
+    lines.offset = asked.start
+    state = deepcopy(vars(present.state)) | asked.state
+    reader = clients.named(transcript.client).reader(transcript.id, state, lines.record_at)
+    said: list[Message] = []
+    for line in filter(None, lines):
+        if not asked.path and lines.offset > end:
+            break
+        found = _items(reader, line, lines.offset - len(line)) or ()
+        said += [each for each in found if isinstance(each, Message)]
+    return Revision(
+        tuple(replace(each, form="rewound") if asked.rewound else each for each in said)
+    )
+
+
+def _items(reader: "Reader", line: bytes, offset: int) -> list[Found] | None:
     """Return what the line holds, or None if it cannot be read."""
     looks_whole = line.startswith(b"{") and line.endswith((b"}\n", b"}\r\n"))
     if not (reader.wants(line) if looks_whole else line.removeprefix(codecs.BOM_UTF8).strip()):
@@ -95,9 +125,9 @@ def _items(reader: "Reader", line: bytes, offset: int) -> list[Message | FileEdi
     record = parse(line)
     if record is None:
         return None
-    items: list[Message | FileEdit] = []
+    items: list[Found] = []
     for item in reader.items(record, offset):
-        if isinstance(item, FileEdit):
+        if not isinstance(item, Message):
             items.append(item)
         elif len(item.text) > MAX_MESSAGE_CHARACTERS:
             return None

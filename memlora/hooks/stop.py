@@ -1,13 +1,17 @@
 """Stop and SessionEnd: queue the transcript, and see that a worker runs."""
 
 from memlora.hooks.call import Call
+from memlora.ignored import CAPTURE_OFF, ignore_session
 from memlora.queue import jobs
 from memlora.queue.launch import ensure_worker
 
 
 def handle(call: Call) -> None:
     transcript = call.text("transcript_path")
-    if not transcript or not call.settings.capture:
+    if not transcript:
+        return
+    if not call.settings.capture:
+        ignore_session(call.project, call.session, CAPTURE_OFF)
         return
     with call.store:
         call.store.execute("BEGIN IMMEDIATE")

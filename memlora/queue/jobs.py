@@ -10,6 +10,7 @@ SWEEP = "sweep"  # argument: "" for what is new, ALL_SESSIONS for everything
 ENRICH = "enrich"
 INDEX = "index"  # argument: a checkout's root
 BACKUP = "backup"
+REDACT = "redact"
 ALL_SESSIONS = "all"
 
 LIVE = 30
@@ -39,6 +40,11 @@ def enqueue(db: sqlite3.Connection, task: str, argument: str = "", priority: int
 def any_open(db: sqlite3.Connection, at_least: int = IDLE) -> bool:
     query = f"SELECT 1 FROM jobs WHERE {OPEN} AND priority >= ? LIMIT 1"
     return db.execute(query, (at_least,)).fetchone() is not None
+
+
+def is_open(db: sqlite3.Connection, task: str, argument: str) -> bool:
+    query = f"SELECT 1 FROM jobs WHERE {OPEN} AND task = ? AND argument = ?"
+    return db.execute(query, (task, argument)).fetchone() is not None
 
 
 def capture_pending(db: sqlite3.Connection) -> bool:

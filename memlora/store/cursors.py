@@ -57,10 +57,11 @@ def drop_cleared(db: sqlite3.Connection, path: str) -> None:
     db.execute("DELETE FROM cursors WHERE cleared AND path = ?", (path,))
 
 
-def rewind(db: sqlite3.Connection, transcript: str) -> list[str]:
-    """Have a transcript read from its start; return its path."""
-    query = "DELETE FROM cursors WHERE transcript = ? AND NOT cleared RETURNING path"
-    return [path for (path,) in db.execute(query, (transcript,)).fetchall()]
+def rewind(db: sqlite3.Connection, session: str) -> list[str]:
+    """Have a session's transcripts read from their start; return their paths."""
+    query = """DELETE FROM cursors WHERE NOT cleared
+        AND (transcript = ?1 OR substr(transcript, 1, length(?1) + 1) = ?1 || '/') RETURNING path"""
+    return [path for (path,) in db.execute(query, (session,)).fetchall()]
 
 
 def roots(db: sqlite3.Connection) -> list[str]:

@@ -6,8 +6,11 @@ Each test takes a match whose value is in the group `quoted` or `secret`.
 import re
 from collections.abc import Callable
 
+from memlora.text.rarity import rarity
+from memlora.text.words import stem
+
 _REFERENCE = re.compile(
-    r"""\$[A-Z_]+[A-Z0-9_]*|\$[a-z_]+|\$?[{(].*|<[^>]*>?|%\w+%|[*x.•]+|\[.*
+    r"""\$[A-Z_]+[A-Z0-9_]*|\$[a-z_]+|\$[{(].*|\{.*|\([A-Za-z_.,]*\)?|\(.*\)|<[^>]*>?|%\w+%|[*x.•]+|\[.*
     |(?:os|process|import|self|this|env|settings|config|secrets|request|req|args|var)\.[A-Za-z_].*
     |[A-Za-z_.]+[(\[](?:[A-Za-z_.]*[)\]]?)|[A-Z][A-Z0-9]*(?:_[A-Z]+)+
     |(?:~|\.{1,2})?(?:/[a-z_.-]+)+/?|[a-z]+://.*""",
@@ -19,6 +22,26 @@ _TECHNICAL_TERM = re.compile(
     |str(?:ing)?|text|bytes|none|null|nil|true|false|required|optional|[bs]crypt|secretstr""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ALGORITHM = re.compile(
+    r"(?i)(?:sha|aes|rsa|argon|pbkdf|base|utf|oauth|crypt|chacha|fido|secp|rfc|iso|cve|cwe)-?\d"
+)
+# What has letters and digits, and is at home in a sentence about passwords or tokens.
+_ORDINARY = re.compile(
+    r"""(?:[ehr]s|ed|x)\d{3,5}|[a-z]+(?-i:V|[_-]v)\d+[a-z]*
+    |[a-z]{1,10}-\d+|.*\.[a-z]{1,5}|[\w.-]*(?:/[\w.@-]*)+|[\w.-]+@[\d.]+|v?[\d.+_-]+[a-z]{0,9}
+    |(?-i:[A-Z]+(?:_[A-Z]+\d*)+)|\d{4}-\d\d-\d\d.*|[a-z]+(?:[-_.](?:[a-z]+\d?|\d+)){2,}|.*\.\d+|\d+(?:-[a-z]+)+""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A name that ends in one of these says something about a secret, and holds none.
+_ABOUT_A_SECRET = re.compile(
+    r"(?i)(?:ids?|name|file|path|dir|ur[il]|arn|ref|type|kind|header|field|prefix|version|hash(?:er)?"
+    r"|alg(?:o|orithm)?|method|regex|pattern|ttl|at|address|model|table|host|endpoint|commit|sha)$"
+)
+_KEY_OF_DATA = re.compile(
+    r"(?i)(?:primary|foreign|unique|sort|partition|composite|cache|idempotency|routing|shard|lookup"
+    r"|object|row|index|map|dedup|storage|translation|public)[ _-]?$"
+)
+_OF_A_COMMIT = re.compile(r"(?i)\b(?:commits?|sha|hash|digest|in|since|revert|id)\W{1,3}$")
 _WORDS = re.compile(r"[A-Za-z]+(?:[-_/.:][A-Za-z]+)*[!?:*]*")
 _SENTENCE_GOES_ON = re.compile(r"[ \t]+\w")
 _WORD_OR_NUMBER = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}|\d+")
@@ -29,6 +52,7 @@ _STATES = frozenset(
     strong unique unknown unset valid visible weak wrong case-sensitive plaintext there here
     enough""".split()  # noqa: SIM905
 )
+_OF_AN_OPTION = frozenset(("flag", "option", "argument", "with", "then", "instead", "password"))
 
 Match = re.Match[str]
 Test = Callable[[Match], bool]
@@ -54,6 +78,21 @@ def _looks_generated(value: str) -> bool:
 def _is_jumbled(piece: str) -> bool:
     in_words = sum(len(word) for word in re.findall(r"[A-Z]?[a-z]{3,}", piece))
     return " " not in piece and (in_words < len(piece) * 0.6 or bool(re.search(r"\d", piece)))
+
+
+def _is_spelled(value: str) -> bool:
+    """Tell a long identifier from a random run by the real words in it."""
+    real = [word for word in _real_words(value) if len(word) > 3]
+    return len(real) > 1 and sum(map(len, real)) >= len(value[:200]) * 0.25
+
+
+def _real_words(value: str) -> list[str]:
+    found = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{4,}(?![a-z])", value[:200])
+    return [word for word in found if len(word) > 2 and rarity(stem(word.lower())) < 1]
+
+
+def _before(match: Match) -> str:
+    return match.string[max(match.start() - 16, 0) : match.start()]
 
 
 def _ends_sentence(match: Match) -> bool:
@@ -106,7 +145,65 @@ def is_credential(match: Match) -> bool:
 
 def is_key(match: Match) -> bool:
     """Most things called a key are no secret, so the value must look the part."""
-    return is_literal(match) and _looks_generated(_value(match)) and len(_value(match)) >= 16
+    value = _value(match)
+    if len(value) < 16 or _KEY_OF_DATA.search(_before(match)) or _is_spelled(value):
+        return False
+    return is_literal(match) and _looks_generated(value)
+
+
+def is_password_like(match: Match) -> bool:
+    """For a value that nothing but its looks and a nearby word give away: `Zebra78lamp`."""
+    value = _value(match)
+    if len(value) < 7 or " " in value or re.fullmatch(r"[0-9a-f-]+", value):
+        return False
+    has_digits = re.search(r"\d\D{0,64}\d|\d[!#$%*@^]|\d[A-Za-z]{0,2}[A-Z]", value)
+    is_jumbled = value.isalnum() and len(re.findall(r"[a-z][A-Z]", value)) > 1
+    is_jumbled = is_jumbled and len("".join(_real_words(value))) < 3
+    if not re.search(r"[A-Za-z]{2}", value) or not (has_digits or is_jumbled):
+        return False
+    return is_literal(match) and not (_ORDINARY.fullmatch(value[:200]) or _ALGORITHM.search(value))
+
+
+def is_token_like(match: Match) -> bool:
+    value = _value(match)
+    if len(value) < 16 or not re.fullmatch(r"[\w+/=.~-]+", value) or _is_spelled(value):
+        return False
+    if re.fullmatch(r"[0-9a-f-]+", value):
+        return bool(re.search("[a-f]", value)) and not _OF_A_COMMIT.search(_before(match))
+    has_long_run = re.search(r"[A-Za-z0-9]{12}", value) and not _ALGORITHM.search(value)
+    return bool(has_long_run) and is_literal(match) and _looks_generated(value)
+
+
+def is_lone_password(match: Match) -> bool:
+    """For a value in the next cell or line, where the next of a list of names may stand too."""
+    value = _value(match)
+    if is_password_like(match) or is_token_like(match):
+        return True
+    is_announced = re.search(r"value\W{1,4}\w|```|\| *\n", match[0]) and _ends_sentence(match)
+    return bool(is_announced) and is_literal(match) and bool(re.fullmatch(r"\w[^\s|]{5,}", value))
+
+
+def is_named_variant(match: Match) -> bool:
+    if _ABOUT_A_SECRET.search(match["ending"]):
+        return False
+    return is_password_like(match) or is_token_like(match)
+
+
+def is_pin(match: Match) -> bool:
+    is_stated = match["sign"] or (match["verb"] or "").lower().startswith(("is", "was"))
+    return bool(is_stated and re.fullmatch(r"\d{4,8}", _value(match)))
+
+
+def is_option_value(match: Match) -> bool:
+    is_phrase = _value(match).count("-") >= 3 and is_literal(match)
+    return is_phrase or is_not_words(match)
+
+
+def is_argument(match: Match) -> bool:
+    """`-p` also names a port, and in prose the next word is no argument."""
+    value = _value(match)
+    is_port = re.fullmatch(r"\d{2,5}(?::\d{2,5})?", value)
+    return is_literal(match) and not is_port and len(value) > 3 and value not in _OF_AN_OPTION
 
 
 def is_vendor_key(match: Match) -> bool:
@@ -128,7 +225,8 @@ def is_random(match: Match) -> bool:
     if not all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d")):
         return False
     in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}|[0-9a-f]{7,}", value)))
-    return in_words < len(value) * 0.5 and len(re.findall(r"[-_/]", value)) < len(value) / 8
+    is_unbroken = len(re.findall(r"[-_/]", value)) < len(value) / 8
+    return in_words < len(value) * 0.5 and is_unbroken and not _is_spelled(value)
 
 
 def is_bearer_token(match: Match) -> bool:

@@ -23,8 +23,18 @@ def is_cjk(word: str) -> bool:
     return word >= _FIRST_CJK
 
 
+def composed(text: str) -> str:
+    """Spell an accented letter or a Korean syllable as one character, as macOS may not."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
+
+
 def words(text: str) -> list[str]:
     """Return lower-case words in order: identifiers split, `C++` whole, CJK as bigrams."""
+    text = composed(text)
     pieces = " ".join(_PIECES.findall(text))
     if pieces.isascii():
         return pieces.lower().split()

@@ -11,6 +11,7 @@ BODIES = {
     jobs.ENRICH: "enrich",
     jobs.INDEX: "index_code",
     jobs.BACKUP: "backup",
+    jobs.REDACT: "redact_stored",
 }
 
 

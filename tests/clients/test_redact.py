@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks import redaction
 from memlora.text.redact import redact
 
 
@@ -67,6 +68,22 @@ SECRETS = [
     ("密码：{}", "letmein"),
     ("token是{}。", HEX),
     ("パスワードは「{}」です。", "hunter2"),
+    ("The password is {0}. Type {0} twice.", "hunter2"),
+    ("DB_PASSWORD_PROD={}", "letmein"),
+    ("MAIL_PASSWORD_EU={}", "Walrus42x"),
+    ("The admin password is “{}”.", "open sesame"),
+    ("Use {} as the password for staging.", "Winter2031!"),
+    ("Here is the API key:\n\n{}", HEX),
+    ("The password is:\n```\n{}\n```", "letmein"),
+    ("- name: DB_PASSWORD\n  value: {}", "letmein"),
+    ('{{\\"password\\":\\"{}\\"}}', "letmein"),
+    ("ENV['DB_PASSWORD'] = '{}'", "letmein"),
+    ('const password: string = "{}"', "letmein"),
+    ("DB_PASSWORD={}", "(k3Vb8Qz1"),
+    ("postgres://app:{}@db/orders", "wh?t4ever"),
+    ("DSN=app:{}@tcp(db:3306)/app", "letmein"),
+    ("docker login -u ci -p {} registry", "letmein"),
+    ("| user | password |\n|---|---|\n| ops | {} |", "Walrus42x"),
     ("Before {} after.", "<private>my salary</private>"),
     ("Before {} after.", "<PRIVATE>a<private>b</private>\nc</Private>"),
     ("Before {}", "<private>never closed"),
@@ -92,6 +109,15 @@ ORDINARY = [
     "Send a Bearer token in the Authorization: Bearer header.",
     "Use sk-learn-compatible-estimators and npm_config_registry.",
     "See src/components/UserProfileV2/AccountSettingsPanel3.tsx and getOAuth2TokenForHTTPClientV2.",
+    "The primary key is invoice_no2031fedcba, and the cache key is a8Kq3vXz91a8Kq3vXz91.",
+    "TestHTTP2Server_TLS13_ECDSAP256_RetryOn503_NoGOAWAY fails.",
+    "So does TestE2EGRPCv2TLSConnIDRetryOnEOF2.",
+    "PASSWORD_MIN_LENGTH=12, TOKEN_TTL=3600, PASSWORD_HASHER=argon2id and SECRET_NAME=prod-db-01",
+    "The password bug is PROJ-1234, fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8.",
+    "The password form is in LoginFormV2, see auth/login2024.py; it uses PBKDF2WithHmacSHA256.",
+    "docker run -u 1000 -p 8080:80 app, then mkdir -p build and pin to 2024.",
+    "Fields:\n- password\n- username\n\n| password | required |",
+    "Pull node:20@sha256:abc and mail ops@example.org:25.",
     "密码必须用bcrypt哈希，令牌是JWT，密码为8位以上。",
     "パスワードはbcryptでハッシュ化する。",
 ]
@@ -125,3 +151,12 @@ def test_redacting_again_changes_nothing(pieces):
     once = redact("".join(pieces))
 
     assert redact(once) == once
+
+
+@pytest.mark.parametrize("batch", ["first", "second", "third"])
+def test_few_secrets_of_any_form_survive(batch):
+    forms = redaction.forms(batch)
+
+    left = [form for form in forms if redaction.survives(form, random.Random(form))]
+
+    assert len(left) <= 0.05 * len(forms), left

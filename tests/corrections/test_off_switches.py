@@ -66,3 +66,39 @@ def test_a_disabled_session_gets_nothing_and_is_never_captured(project):
     project.run("import")
 
     assert [memory["text"] for memory in project.memories()] == [RULE]
+
+
+def test_a_session_held_while_capture_was_off_comes_in_only_by_name(project):
+    configure(project, "capture = false")
+    session = project.capture([user(RULE)])
+    configure(project, "capture = true")
+
+    project.hook("SessionStart", source="startup")
+    project.run("import")
+    assert project.memories() == []
+
+    project.run("import", project.transcript_path(session))
+    assert [memory["text"] for memory in project.memories()] == [RULE]
+
+
+def test_while_capture_is_off_import_still_works(project):
+    configure(project, "capture = false")
+    project.capture([user(RULE)])
+
+    project.run("import")
+
+    assert [memory["text"] for memory in project.memories()] == [RULE]
+
+
+def test_an_older_export_does_not_bring_back_a_forgotten_session(project):
+    session = project.capture([user("Never mention the Zanzibar deal.")])
+    project.capture([user(RULE)])
+    export = project.home / "export.json"
+    export.write_text(project.run("export", "--json").stdout, encoding="utf-8")
+    project.run("forget", "--session", session)
+    project.run("reset", "--yes")
+
+    project.run("import", export)
+
+    assert [memory["text"] for memory in project.memories()] == [RULE]
+    assert "Zanzibar" not in project.run("export", "--json").stdout

@@ -32,6 +32,9 @@ def drive(project, tmp_path):
     """Return a function that runs a client in `project`. Its `options` are those of drive.py."""
     if sys.platform != "linux":
         pytest.skip("the real clients run only in a Linux network namespace")
+    # Each run is one headless prompt, which would otherwise count as a script's.
+    with (project.root / ".memlora" / "config.toml").open("a") as config:
+        config.write("learn_from_scripts = true\n")
 
     def run(client, prompt, *options, script=(), folder=None):
         script_path = tmp_path / "script.json"

@@ -1,14 +1,10 @@
 """Where Claude Code files its transcripts, and how to know one."""
 
 import os
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from memlora.clients.records import Record, string
-
-_FOLDER_NAME_LIMIT = 200  # Claude Code cuts a longer name here, and adds a hash
 
 
 def claude_home() -> Path:
@@ -16,18 +12,8 @@ def claude_home() -> Path:
 
 
 def transcript_files(roots: Sequence[str]) -> Iterable[Path]:
-    # macOS may spell "é" as two characters, where the client has one.
-    spellings = [*roots, *(unicodedata.normalize("NFC", root) for root in roots)]
-    prefixes = tuple(map(_folder_name, spellings))
-    for folder in sorted(claude_home().glob("projects/*")):
-        if folder.name.lower().startswith(prefixes):
-            yield from sorted(folder.glob("*.jsonl"))
-
-
-def _folder_name(root: str) -> str:
-    # JavaScript counts a character outside the basic plane, such as an emoji, as two.
-    name = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", root)
-    return name[:_FOLDER_NAME_LIMIT].lower()
+    """A folder's name proves nothing, since the user can choose it: only the records tell."""
+    return sorted(claude_home().glob("projects/*/*.jsonl"))
 
 
 def identify(record: Record, name: str) -> tuple[str, str | None, bool] | None:

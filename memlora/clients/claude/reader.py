@@ -5,24 +5,27 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from memlora.clients.hindsight import Found, ReaderState, Reread
 from memlora.clients.prompts import typed_words
 from memlora.clients.records import Record, digest, mapping, mappings, string, texts, time_of
 from memlora.conversation import FileEdit, Form, Message, Role
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write")
-_NOT_A_PERSON = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_NOT_SAID = ("isCompactSummary", "isSidechain", "isVisibleInTranscriptOnly")
 _REFUSAL_OPENINGS = ("The user doesn't want to proceed", "Permission for this tool use was denied")
 _WORDS_IN_RESULTS = re.compile(rb'"(?:(?:answers|plan|text)"\s*:|is_error"\s*:\s*true)')
 _MAX_PENDING = 64
+# These speak to the client through its SDK, as scripts do, but only people use them.
+_FRONT_ENDS = ("claude-desktop", "claude-vscode")
 
 
 @dataclass
-class ClaudeState:
-    at: int
+class ClaudeState(ReaderState):
     edits: dict[str, str] = field(default_factory=dict)  # paths, by the call awaiting its result
     # Offsets of messages typed mid-turn: those still in the queue, and those that have left it.
     queued: list[int] = field(default_factory=list)
     delivered: list[int] = field(default_factory=list)
+    in_headless_turn: bool = False
 
 
 class ClaudeReader:
@@ -37,16 +40,16 @@ class ClaudeReader:
             return bool(self.state.edits or _WORDS_IN_RESULTS.search(line))
         return b'"user"' in line or b'"assistant"' in line or b'"queue' in line
 
-    def items(self, record: Record, offset: int) -> Iterator[Message | FileEdit]:
+    def items(self, record: Record, offset: int) -> Iterator[Found]:
         self.state.at = time_of(record, self.state.at)
         content = mapping(record.get("message")).get("content")
         match record.get("type"):
             case "assistant":
                 self._note_edits(record, mappings(content))
-                said = self._assistant(record, content)
+                said: Iterator[Found] = self._assistant(record, content)
             case "user":
                 yield from self._finished_edits(record, mappings(content))
-                said = self._user(record, content)
+                said = self._user(record, content, offset)
             case "attachment":
                 said = self._attachment(record, mapping(record.get("attachment")))
             case "queue-operation":
@@ -63,15 +66,47 @@ class ClaudeReader:
         if not is_clients and not record.get("isApiErrorMessage"):
             yield from self._messages(record, "assistant", [("\n\n".join(texts(content)), "prose")])
 
-    def _user(self, record: Record, content: object) -> Iterator[Message]:
-        if any(record.get(flag) for flag in _NOT_A_PERSON) or not _from_a_person(record):
+    def _user(self, record: Record, content: object, offset: int) -> Iterator[Found]:
+        if any(record.get(flag) for flag in _NOT_SAID):
             return
+        text, form = _prompt_words(record)
         results = [block for block in mappings(content) if block.get("type") == "tool_result"]
-        said = [words for result in results for words in _words_in_result(record, result)]
-        text, form = typed_words(texts(content))
         if not results:
-            self._forget_queued(text)
+            yield from self._rewind(record, offset)
+            if text:
+                self._forget_queued(text)
+            if text and form != "script":
+                yield from self._note_sender(record, text, offset)
+        elif record.get("isMeta") or not _from_a_person(record):
+            return
+        said = [words for result in results for words in _words_in_result(record, result)]
         yield from self._messages(record, "user", [*said, (text, form)])
+
+    def _rewind(self, record: Record, offset: int) -> Iterator[Reread]:
+        """Rewinding leaves no record: the next prompt has the parent of the one it replaces."""
+        parent, own = string(record.get("parentUuid")), string(record.get("uuid"))
+        # Programs that write transcripts leave parents out, so only the client's own count.
+        if not parent and not ("promptId" in record and "origin" in record):
+            return
+        prompts = self.state.prompts
+        if any(prompt["id"] == own for prompt in prompts):  # The record is only repeated.
+            return
+        for number, prompt in enumerate(prompts):
+            if prompt["parent"] == parent and _from_a_person(record):
+                self.state.prompts = prompts[:number]
+                yield Reread(prompt["offset"], {}, rewound=True)
+                break
+        if not record.get("isMeta") and _from_a_person(record):
+            self.state.note_prompt(offset, id=own, parent=parent)
+
+    def _note_sender(self, record: Record, text: str, offset: int) -> Iterator[Reread]:
+        state = self.state
+        state.in_headless_turn = _is_headless(record)
+        if state.in_headless_turn and state.shows_a_person(text, offset, self._prompt_at):
+            yield Reread(state.lone_prompt or 0, {})
+
+    def _prompt_at(self, offset: int) -> str:
+        return _prompt_words(self._record_at(offset))[0]
 
     def _attachment(self, record: Record, attachment: Record) -> Iterator[Message]:
         if attachment.get("type") != "queued_command":
@@ -129,7 +164,9 @@ class ClaudeReader:
         for number, (text, form) in enumerate(words for words in said if words[0].strip()):
             own = string(record.get("uuid"))
             key = own or digest(session, string(record.get("timestamp")), role, text)
-            yield Message(f"{key}:{number}" if number else key, session, role, text, at, form)
+            key = f"{key}:{number}" if number else key
+            message = Message(key, session, role, text, at, form, _branch(record))
+            yield self.state.headless(message) if self.state.in_headless_turn else message
 
     def _session_of(self, record: Record) -> str:
         return string(record.get("sessionId")) or self._session
@@ -143,6 +180,26 @@ def calls(record: Record) -> Iterator[tuple[str, Record]]:
 
 def _from_a_person(record: Record) -> bool:
     return mapping(record.get("origin")).get("kind") in (None, "human")
+
+
+def _is_headless(record: Record) -> bool:
+    through_sdk = "sdk" in (record.get("promptSource"), record.get("turnOrigin"))
+    is_vouched_for = mapping(record.get("origin")).get("kind") == "human"
+    return through_sdk and not is_vouched_for and record.get("entrypoint") not in _FRONT_ENDS
+
+
+def _branch(record: Record) -> str:
+    branch = string(record.get("gitBranch"))
+    return "" if branch == "HEAD" else branch
+
+
+def _prompt_words(record: Record) -> tuple[str, Form]:
+    text, form = typed_words(texts(mapping(record.get("message")).get("content")))
+    if form == "script":
+        return text, form
+    if record.get("isMeta") or not _from_a_person(record):
+        return "", form
+    return text, "script" if record.get("promptSource") == "system" else form
 
 
 def _queued_words(record: Record) -> tuple[str, Form]:

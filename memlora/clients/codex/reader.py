@@ -7,6 +7,8 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from memlora.clients.codex.files import cut_off
+from memlora.clients.hindsight import Found, ReaderState, Reread
 from memlora.clients.prompts import typed_words
 from memlora.clients.records import (
     Record,
@@ -19,7 +21,7 @@ from memlora.clients.records import (
     texts,
     time_of,
 )
-from memlora.conversation import FileEdit, Form, Message, Role
+from memlora.conversation import FileEdit, Fork, Form, Message, Role
 
 _EVENTS = (
     b'Message"',
@@ -28,17 +30,21 @@ _EVENTS = (
     b'"Plan"',
     b'"FileChange"',
     b'"patch_apply_end"',
+    b'"thread_rolled_back"',
 )
+# Codex can copy another client's sessions, with their tool output as prose, into such turns.
+_COPIED_TURN = "external-import-turn"
 _PLAN_APPROVAL = "Implement the plan."
 _SHORTEST_GLOBAL_ID = 16  # shorter ones, such as `item-3`, only count within their thread
 
 
 @dataclass
-class CodexState:
-    at: int
+class CodexState(ReaderState):
     origin: str = ""  # the thread whose history this one began with; its own id unless forked
     cwd: str = ""
+    branch: str = ""
     is_subagent: bool = False
+    is_headless: bool = False
     turn: str = ""
     plan: int | None = None  # offset of a plan that awaits the user's reply
     question: int | None = None  # offset of a dialog that awaits the user's answer
@@ -47,7 +53,7 @@ class CodexState:
 class CodexReader:
     def __init__(self, session: str, state: Record, record_at: Callable[[int], Record]) -> None:
         self.state = CodexState(**state)
-        self._session = session
+        self._session, _, self._segment = session.partition("/")
         self._record_at = record_at
 
     def wants(self, line: bytes) -> bool:
@@ -58,11 +64,11 @@ class CodexReader:
             return any(mark in line for mark in _EVENTS)
         return b'"session_meta"' in line
 
-    def items(self, record: Record, offset: int) -> Iterator[Message | FileEdit]:
+    def items(self, record: Record, offset: int) -> Iterator[Found]:
         self.state.at = time_of(record, self.state.at)
         payload = mapping(record.get("payload"))
         if record.get("type") == "session_meta":
-            self._note_thread(payload)
+            yield from self._thread(payload)
             return
         event = mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
         match record.get("type"), event.get("type"):
@@ -75,31 +81,70 @@ class CodexReader:
             case "response_item", "function_call_output" if not self.state.is_subagent:
                 yield from self._answers(event)
 
-    def _note_thread(self, meta: Record) -> None:
-        if not self.state.origin:
-            self.state.cwd = string(meta.get("cwd"))
-            # A source that is an object names a subagent, or one of Codex's own background jobs.
-            self.state.is_subagent = meta.get("thread_source") == "subagent" or bool(
-                mapping(meta.get("source")).keys() & {"subagent", "internal"}
-            )
-        self.state.origin = string(meta.get("id")) or self._session
+    def _thread(self, meta: Record) -> Iterator[Fork | Reread]:
+        state, is_own = self.state, not self.state.origin
+        state.origin = string(meta.get("id")) or self._session
+        if not is_own:  # The older format copies a fork's parent, with this record.
+            return
+        state.cwd = string(meta.get("cwd"))
+        state.branch = string(mapping(meta.get("git")).get("branch"))
+        source, thread_source = meta.get("source"), meta.get("thread_source")
+        # A source that is an object names a subagent, or one of Codex's own background jobs.
+        state.is_subagent = thread_source == "subagent" or bool(
+            mapping(source).keys() & {"subagent", "internal"}
+        )
+        state.is_headless = source in ("exec", "mcp") or thread_source == "automation"
+        if (parent := string(meta.get("forked_from_id"))) and not state.is_subagent:
+            yield Fork(self._session, parent)
+        if self._segment:
+            state.is_person = True  # The thread has had a prompt before.
+            base = mapping(meta.get("history_base"))
+            for path, start in cut_off(self._session, self._segment, base):
+                yield Reread(start, {}, rewound=True, path=path)
 
-    def _event(self, record: Record, event: Record, offset: int) -> Iterator[Message]:
-        blocks = texts(event.get("content") or event.get("message"))
+    def _event(self, record: Record, event: Record, offset: int) -> Iterator[Found]:
+        turn = string(mapping(record.get("payload")).get("turn_id")) or self.state.turn
         match event.get("type"):
             case "task_started":
-                self.state.turn = string(event.get("turn_id"))
+                self.state.turn = turn
             case "task_complete":
                 self.state.turn, self.state.question = "", None
+            case "thread_rolled_back":
+                yield from self._rewind(event.get("num_turns"))
+            case _ if turn.startswith(_COPIED_TURN):
+                return
             case "Plan":
                 self.state.plan = offset
             case "AgentMessage" | "agent_message":
-                yield self._message(record, event, "assistant", "\n\n".join(blocks), "prose")
+                text = "\n\n".join(_blocks(event))
+                yield self._message(record, event, "assistant", text, "prose")
             case "UserMessage" | "user_message":
-                text, form = typed_words(blocks)
-                if text:
-                    yield from self._pending_plan(approved=text == _PLAN_APPROVAL)
-                    yield self._message(record, event, "user", text, form)
+                yield from self._prompt(record, event, offset)
+
+    def _prompt(self, record: Record, event: Record, offset: int) -> Iterator[Found]:
+        state = self.state
+        state.note_prompt(offset, turn=state.turn, plan=state.plan)
+        text, form = typed_words(_blocks(event))
+        if not text:
+            return
+        is_headless = state.is_headless and form != "script"
+        if is_headless and state.shows_a_person(text, offset, self._prompt_at):
+            # From the start, since ids in the older format depend on what came before.
+            yield Reread(0, {"origin": "", "turn": "", "plan": None})
+        yield from self._pending_plan(approved=text == _PLAN_APPROVAL)
+        yield self._message(record, event, "user", text, form)
+
+    def _prompt_at(self, offset: int) -> str:
+        payload = mapping(self._record_at(offset).get("payload"))
+        return typed_words(_blocks(mapping(payload.get("item")) or payload))[0]
+
+    def _rewind(self, count: object) -> Iterator[Reread]:
+        prompts = self.state.prompts
+        if prompts and isinstance(count, int) and count > 0:
+            first = prompts[-count:][0]
+            self.state.prompts, self.state.plan = prompts[:-count], None
+            then = {"turn": first["turn"], "plan": first["plan"]}
+            yield Reread(first["offset"], then, rewound=True)
 
     def _pending_plan(self, approved: bool) -> Iterator[Message]:
         """A plan is held back until the user's reply shows whose word it carries."""
@@ -127,7 +172,7 @@ class CodexReader:
             if choice := ". ".join(string(c).removeprefix("user_note: ") for c in choices):
                 key = digest(self.state.origin, string(call.get("call_id")), name)
                 text = f"{' '.join(string(question.get('question')).split())}\n{choice}"
-                yield Message(key, self._session, "user", text, self.state.at, "answer")
+                yield self._said(key, "user", text, self.state.at, "answer")
 
     def _edits(self, event: Record) -> Iterator[FileEdit]:
         if event.get("status") in (None, "completed") and event.get("success") is not False:
@@ -141,7 +186,11 @@ class CodexReader:
             # A fork in the older format copies its parent's turns under new timestamps.
             moment = self.state.turn or string(record.get("timestamp"))
             key = digest(self.state.origin or self._session, moment, key, role, text)
-        return Message(key, self._session, role, text, time_of(record, self.state.at), form)
+        return self._said(key, role, text, time_of(record, self.state.at), form)
+
+    def _said(self, key: str, role: Role, text: str, at: int, form: Form) -> Message:
+        message = Message(key, self._session, role, text, at, form, self.state.branch)
+        return self.state.headless(message) if self.state.is_headless else message
 
 
 def calls(record: Record) -> Iterator[tuple[str, Record]]:
@@ -153,6 +202,10 @@ def calls(record: Record) -> Iterator[tuple[str, Record]]:
     elif event.get("type") in ("FileChange", "patch_apply_end"):
         patches = (_as_patch(*each) for each in mapping(event.get("changes")).items())
         yield "apply_patch", {"command": "\n".join(patches)}
+
+
+def _blocks(event: Record) -> list[str]:
+    return texts(event.get("content") or event.get("message"))
 
 
 def _as_patch(path: str, described: object) -> str:

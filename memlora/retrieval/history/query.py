@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from memlora.store.message_index import term
-from memlora.text.words import STOP_WORDS, words
+from memlora.text.words import STOP_WORDS, composed, words
 
 SHORTEST_ROOT = 5
 NEAR_WORDS = 3
@@ -42,6 +42,7 @@ class Query:
 
 def parse(text: str, max_terms: int) -> Query:
     """Drop common words, unless there is nothing else. Of too many terms, keep the longest."""
+    text = composed(text)
     every_word = words(text)
     telling = [word for word in every_word if word not in STOP_WORDS]
     terms = list(dict.fromkeys(map(term, telling or every_word)))

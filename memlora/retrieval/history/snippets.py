@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memlora.retrieval.history.query import Query, are_akin
 from memlora.store.message_index import term
-from memlora.text.words import is_cjk, words
+from memlora.text.words import composed, is_cjk, words
 
 SNIPPET_CHARS = 280
 LEAD_CHARS = 60
@@ -43,7 +43,7 @@ class Highlighter:
         self._term_in = cache(self._find_term)
 
     def snippet(self, message: str, chars: int = SNIPPET_CHARS) -> Snippet:
-        text = " ".join(message.split())
+        text = " ".join(composed(message).split())
         matches = self._matches(text)
         start, end = _window(text, matches, chars)
         before, after = "…" * (start > 0), "…" * (end < len(text))

@@ -114,18 +114,23 @@ class _Capture:
         forms = {raw.id: raw.form for raw in scripts if raw.form != "script"}
         if not forms:
             return
+        changed = [
+            row
+            for _, row in rows
+            if row["id"] in forms or (row["role"] == "assistant" and row["prompt"] in forms)
+        ]
 
         def promoted(message: Message) -> Message:
             return replace(message, form=forms.get(message.id, message.form))
 
         # All in one transaction, since the stored form is the only sign that it has been done.
         found: dict[str, drafts.Draft] = {}
-        for _, row in rows:
+        for row in changed:
             history = list(map(promoted, evidence.history_through(self._db, row["previous"])))
             message = promoted(evidence.to_message(row))
             for draft in extracting.drafts_in(self._job.toolkit, message, history, row["client"]):
                 found[draft.id] = draft
-        for _, row in rows:
+        for row in changed:
             message = promoted(evidence.to_message(row))
             self._writes.append(partial(self._reform, message, set(found)))
         self._drafts += found.values()

@@ -156,9 +156,11 @@ def is_password_like(match: Match) -> bool:
     value = _value(match)
     if len(value) < 7 or " " in value or re.fullmatch(r"[0-9a-f-]+", value):
         return False
-    has_digits = re.search(r"\d\D{0,64}\d|\d[!#$%*@^]|\d[A-Za-z]{0,2}[A-Z]", value)
-    is_jumbled = value.isalnum() and len(re.findall(r"[a-z][A-Z]", value)) > 1
-    is_jumbled = is_jumbled and len("".join(_real_words(value))) < 3
+    has_digits = re.search(r"\d\D{0,64}\d|\d[!#$%*@^]", value)
+    # With one digit or none, only the lack of words tells it from a name such as Web3Auth.
+    turns = len(re.findall(r"(?=[a-z][A-Z]|\d[A-Za-z]|[A-Z]{2}[a-z])", value))
+    is_wordless = len("".join(_real_words(value))) < len(value) * 0.4
+    is_jumbled = value.isalnum() and turns > 1 and is_wordless
     if not re.search(r"[A-Za-z]{2}", value) or not (has_digits or is_jumbled):
         return False
     return is_literal(match) and not (_ORDINARY.fullmatch(value[:200]) or _ALGORITHM.search(value))

@@ -15,7 +15,7 @@ from memlora.text.words import STOP_WORDS, stem
 
 MAX_PHRASES = 8
 # From this rarity on, a word in a ban is taken to show in the code that breaks it.
-TELLING = 0.4
+TELLING = 0.62
 
 _CODE = r"`[^`]{1,120}`"
 _REST = rf"(?P<rest>(?:{_CODE}|[^.;:!?`—()]|[.:](?=\S)|\(\))++)"

@@ -14,7 +14,7 @@ class Message:
     Besides plain `prose`, the user's words have three forms. An `answer` is a question from the
     assistant's dialog, a newline, and the user's choice. `feedback` comes with a refused call.
     A `plan` is the assistant's text, which the user approved. A `script` was sent by a program
-    in the user's name, and a `rewound` message was taken back. What either side says in a `tidy`
+    in the user's name, and a `rewound` message was taken back. What the assistant says in a `tidy`
     is about the memories themselves.
     """
 

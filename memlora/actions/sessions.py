@@ -1,12 +1,12 @@
 """Forgetting a whole session."""
 
-from memlora.store.reading import said_only_in
 import sqlite3
 
-from memlora import ignored, kinds
+from memlora import ignored
 from memlora.queue import jobs
 from memlora.store import cursors, events, revising
 from memlora.store.database import Store
+from memlora.store.reading import said_only_in
 from memlora.store.sessions import forgotten_sessions
 from memlora.store.withheld import WithheldMessages
 

@@ -26,6 +26,7 @@ Found = Message | FileEdit | Fork | Reread
 @dataclass
 class ReaderState:
     at: int
+    tidy_turns: int = 0  # how many more of the assistant's turns belong to a tidy
     # A program's session and a person's through an SDK look alike until a second prompt comes.
     is_person: bool = False
     lone_prompt: int | None = None  # the offset of the only headless prompt so far

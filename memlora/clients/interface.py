@@ -8,17 +8,17 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Protocol
 
-    from memlora.clients.hindsight import Found
+    from memlora.clients.hindsight import Found, ReaderState
     from memlora.clients.install.targets import Target
     from memlora.clients.records import Record
     from memlora.diagnosis import Diagnosis
     from memlora.guard.effects import Effect
 
     class Reader(Protocol):
-        """`state` is a dataclass with a field `at`. It is stored with the cursor."""
+        """`state` is a dataclass, and is stored with the cursor."""
 
         @property
-        def state(self) -> object: ...
+        def state(self) -> ReaderState: ...
 
         def wants(self, line: bytes) -> bool: ...
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_MESSAGE_CHARACTERS = 1_000_000
 STEP_BYTES = 1 << 20
 TAIL_BYTES = 8 << 20
+TIDY_TURNS = 4
 _LINES_TO_IDENTIFY = 2000
 
 
@@ -100,14 +101,34 @@ def read(transcript: Transcript, cursor: Cursor, trust_scripts: bool = False) ->
         start = lines.offset - len(line or b"")
         found = None if line is None else _items(reader, line, start)
         skipped += found is None
+        found = _noting_tidies(transcript, reader, line or b"", found or [])
         items = [
             _revision(transcript, reader, each, start) if isinstance(each, Reread) else each
-            for each in found or ()
+            for each in found
         ]
         if items or lines.offset - last_step >= STEP_BYTES:
             yield step(items, skipped)
             skipped, last_step = 0, lines.offset
     yield step([], skipped)
+
+
+def _noting_tidies(
+    transcript: Transcript, reader: "Reader", line: bytes, found: list[Found]
+) -> list[Found]:
+    """Mark what the assistant says from reading the inbox until it has settled it."""
+    state = reader.state
+    if b"memlora" in line and (b"inbox" in line or b"settle" in line):
+        for tool, given in clients.named(transcript.client).calls(parse(line) or {}):
+            if tool.endswith("memlora__inbox"):
+                state.tidy_turns = TIDY_TURNS
+            elif tool.endswith("memlora__settle") and not given.get("dry_run"):
+                state.tidy_turns = 1
+    for at, item in enumerate(found if state.tidy_turns else ()):
+        if isinstance(item, Message) and item.role == "user":
+            state.tidy_turns = max(state.tidy_turns - 1, 0)
+        elif isinstance(item, Message) and state.tidy_turns:
+            found[at] = replace(item, form="tidy")
+    return found
 
 
 def _revision(transcript: Transcript, present: "Reader", asked: Reread, end: int) -> Revision:

@@ -38,8 +38,6 @@ def worded_event_pages(db: sqlite3.Connection) -> Iterator[list[Event]]:
     return (list(map(Event.from_row, page)) for page in _pages(db, query))
 
 
-
-
 def rewrite_events(db: sqlite3.Connection, changed: Iterable[Event]) -> None:
     """The store must be rebuilt in the same transaction."""
     db.executemany(

@@ -1,5 +1,6 @@
 """The capture job: read a transcript from its cursor, and store what is new in it."""
 
+import contextlib
 import json
 import time
 from collections.abc import Callable, Sequence
@@ -11,6 +12,8 @@ from memlora import clock
 from memlora.actions import drafts, extracting, linking
 from memlora.clients.transcripts import Cursor, Transcript, identify, read
 from memlora.conversation import FileEdit, Fork, Item, Message, Revision
+from memlora.errors import MemloraError
+from memlora.locations import native_path
 from memlora.project import find_project
 from memlora.store import cursors, events, evidence, revising
 from memlora.store.tombstones import Tombstones
@@ -30,6 +33,15 @@ def capture(job: Job) -> None:
         _Capture(job, transcript).run()
 
 
+def _folder_of(transcript: Transcript) -> str:
+    """Return where the user began the session, from the root of that checkout."""
+    with contextlib.suppress(MemloraError, ValueError):
+        if transcript.cwd and (project := find_project(transcript.cwd)):
+            folder = Path(native_path(transcript.cwd)).resolve().relative_to(project.root)
+            return "/".join(folder.parts)
+    return ""
+
+
 class _Capture:
     def __init__(self, job: Job, transcript: Transcript) -> None:
         self._job = job
@@ -43,6 +55,7 @@ class _Capture:
         self._cursor = Cursor(**json.loads(row["position"])) if row else Cursor()
         self._skipped = row["skipped"] if row else 0
         self._history = evidence.history_through(self._db, row["last_message"] if row else None)
+        self._folder = _folder_of(transcript)
         self._in_withheld_turn = False
         self._unstored: dict[str, Message] = {}
         self._writes: list[Callable[[], object]] = []
@@ -149,7 +162,7 @@ class _Capture:
     def _hear(self, raw: Message) -> Message:
         text = without_echoes(redact(raw.text), self._private.of(raw.session))
         at = self._in_order(self._no_later_than_now(raw.at))
-        message = replace(raw, text=self._tombstones.erase(text), at=at)
+        message = replace(raw, text=self._tombstones.erase(text), at=at, folder=self._folder)
         client, history = self._transcript.client, self._history
         self._unstored[message.id] = message
         self._writes.append(partial(evidence.add_message, self._db, message, client, history))

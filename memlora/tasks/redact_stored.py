@@ -1,12 +1,11 @@
 """The job that takes out of the store the secrets that an earlier release let in."""
 
-from memlora.store import erasing
 import contextlib
 from dataclasses import replace
 
 from memlora import kinds
 from memlora.actions.purge import erase_files
-from memlora.store import backups, events, notes, revising
+from memlora.store import backups, erasing, events, notes, revising
 from memlora.store.connection import get_meta, set_meta
 from memlora.store.database import Store
 from memlora.store.events import Event

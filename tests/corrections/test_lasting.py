@@ -32,7 +32,7 @@ def session(desk):
 def test_a_correction_and_a_forgetting_last(desk, session, upheaval):
     cache = desk.find("Redis")
     desk.correct(cache, FIXED, kinds.SOFT)
-    explicit.forget(desk.store, desk.find("eval"))
+    explicit.forget([desk.store], desk.find("eval"))
 
     upheaval(desk, session)
 
@@ -43,7 +43,7 @@ def test_a_correction_and_a_forgetting_last(desk, session, upheaval):
 @every_upheaval
 def test_an_undo_lasts(desk, session, upheaval):
     desk.correct(desk.find("Redis"), FIXED)
-    explicit.forget(desk.store, desk.find("eval"))
+    explicit.forget([desk.store], desk.find("eval"))
     undo(desk.store)
     undo(desk.store)
 
@@ -87,7 +87,7 @@ def test_what_was_also_said_elsewhere_stays_without_the_forgotten_evidence(desk,
 def test_forgetting_a_session_revives_nothing_that_was_forgotten_or_corrected(desk, session):
     desk.capture(user(CACHE), assistant("Noted."), user(RULE))
     desk.correct(desk.find("Redis"), FIXED)
-    explicit.forget(desk.store, desk.find("eval"))
+    explicit.forget([desk.store], desk.find("eval"))
 
     forget_session(desk.store, session)
 
@@ -96,7 +96,7 @@ def test_forgetting_a_session_revives_nothing_that_was_forgotten_or_corrected(de
 
 def test_one_undo_takes_back_the_forgetting_of_what_many_sessions_said(desk, session):
     desk.capture(user(RULE))
-    explicit.forget(desk.store, desk.find("eval"))
+    explicit.forget([desk.store], desk.find("eval"))
 
     undo(desk.store)
 
@@ -104,7 +104,7 @@ def test_one_undo_takes_back_the_forgetting_of_what_many_sessions_said(desk, ses
 
 
 def test_the_assistant_cannot_bring_back_what_was_forgotten(desk, session):
-    explicit.forget(desk.store, desk.find("Redis"))
+    explicit.forget([desk.store], desk.find("Redis"))
 
     desk.capture(user("What did we pick?"), assistant(CACHE))
 

@@ -61,7 +61,7 @@ def test_a_teammate_cannot_revive_what_you_replaced(desk, store):
 
 
 def test_a_forgotten_memory_cannot_be_the_one_kept(desk, store, pair):
-    explicit.forget(store, pair[0])
+    explicit.forget([store], pair[0])
 
     with pytest.raises(MemloraError, match="is forgotten"):
         explicit.choose(store, *pair)
@@ -88,7 +88,7 @@ def test_undo_leaves_a_teammates_change_alone(desk, store):
 
 def test_undo_of_one_memory_skips_later_changes_to_others(desk, store, pair):
     desk.correct(pair[0], "Deploy on Thursdays.")
-    explicit.forget(store, pair[1])
+    explicit.forget([store], pair[1])
 
     assert undo(store, pair[0]).change == "correct"
     assert desk.current() == [OLD]
@@ -96,7 +96,7 @@ def test_undo_of_one_memory_skips_later_changes_to_others(desk, store, pair):
 
 def test_correct_without_words_restores_a_forgotten_memory(desk, store):
     memory = state(store, OLD)
-    explicit.forget(store, memory)
+    explicit.forget([store], memory)
 
     assert desk.correct(memory) == memory
     assert desk.memory(memory)["status"] == kinds.CURRENT

@@ -129,7 +129,7 @@ def test_a_comment_does_not_complete_a_breach(say, call):
 
 def test_a_replaced_or_forgotten_rule_is_not_quoted(say, call, store):
     say("Use any helper library.", days=1, replaces=say(RULE, kinds.HARD))
-    explicit.forget(store, say("lodash is banned.", kinds.HARD, days=2))
+    explicit.forget([store], say("lodash is banned.", kinds.HARD, days=2))
 
     assert call() == SILENCE
     assert store.db.execute("SELECT count(*) FROM stance_triggers").fetchone()[0] == 0

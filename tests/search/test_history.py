@@ -177,7 +177,7 @@ def test_retired_statements_are_marked_with_what_holds_now(store, say, search):
     assert (marks("redis"), marks("nats")) == ([("replaced", "Queue on NATS")], [])
     explicit.correct(store, Toolkit(), latest, "Queue on SQS")
     assert marks("nats") == [("corrected", "Queue on SQS")]
-    explicit.forget(store, latest)
+    explicit.forget([store], latest)
     assert (marks("redis"), marks("nats")) == ([("replaced", None)], [("forgotten", None)])
 
 

@@ -37,7 +37,7 @@ def test_teammate_cannot_retire_your_memory(clone):
     port, timeout = you.remember("Set port to 80"), you.remember("Set timeout to 5")
     rival = teammate.remember("Set port to 81")
     sync_all(you, teammate)
-    explicit.forget(teammate.store, timeout)
+    explicit.forget([teammate.store], timeout)
 
     sync_all(teammate, you)
 

@@ -1,6 +1,7 @@
 """Where Claude Code files its transcripts, and how to know one."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -30,9 +31,6 @@ def identify(record: Record, name: str) -> tuple[str, str | None, bool] | None:
 
 
 def memory_files(root: str) -> list[Path]:
-    folders = (
-        each for each in claude_home().glob("projects/*") if each.name.lower() == _folder_name(root)
-    )
-    return sorted(
-        path for folder in folders for path in folder.glob("memory/*.md") if path.is_file()
-    )
+    # JavaScript counts a character outside the basic plane, such as an emoji, as two.
+    name = re.sub(r"[^A-Za-z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", root)
+    return sorted(filter(Path.is_file, (claude_home() / "projects" / name).glob("memory/*.md")))

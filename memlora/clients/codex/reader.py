@@ -199,6 +199,9 @@ def calls(record: Record) -> Iterator[tuple[str, Record]]:
     if event.get("type") in ("CommandExecution", "exec_command_end"):
         command = event.get("command")  # The script is the last word of `bash -lc SCRIPT`.
         yield "Bash", {"command": (sequence(command) or [command])[-1]}
+    elif event.get("type") in ("McpToolCall", "mcp_tool_call_end"):
+        call = mapping(event.get("invocation")) or event
+        yield f"mcp__{call.get('server')}__{call.get('tool')}", mapping(call.get("arguments"))
     elif event.get("type") in ("FileChange", "patch_apply_end"):
         patches = (_as_patch(*each) for each in mapping(event.get("changes")).items())
         yield "apply_patch", {"command": "\n".join(patches)}

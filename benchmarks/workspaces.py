@@ -110,8 +110,10 @@ def change_through_a_view(watch: Stopwatch, root: Path, suffix: str = "") -> Non
     shutil.rmtree(view)
 
 
-def against_worktree(fill: Callable[[Path], None], rounds: int) -> Json:
-    with new_project(init=False) as project:
+def against_worktree(fill: Callable[[Path], None], rounds: int, memory: bool = False) -> Json:
+    with new_project(init=memory) as project:
+        if memory:
+            project.drain()
         start(project, fill)
         watch, worktree = Stopwatch(project), project.root.with_name("worktree")
         for _ in range(rounds):
@@ -167,6 +169,7 @@ def main() -> None:
     options = parser.parse_args()
     results = {
         "real_files": against_worktree(real_files, options.rounds),
+        "real_files_with_memory": against_worktree(real_files, options.rounds, memory=True),
         "tiny_files": against_worktree(tiny_files, options.rounds),
     }
     if options.entries:

@@ -14,7 +14,18 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from tests.workspaces.driver import CONTROL, FILES, SECRET, TOKEN, Site, files_under, posix_only
+from tests.workspaces.driver import (
+    CONTROL,
+    FILES,
+    LINES,
+    SECRET,
+    TOKEN,
+    Site,
+    files_under,
+    kinds,
+    posix_only,
+    write,
+)
 
 pytestmark = posix_only
 
@@ -79,13 +90,13 @@ def at_once(action, items):
         return dict(zip(items, pool.map(action, items), strict=True))
 
 
-def assert_each_applied_once(site, changesets):
+def assert_each_applied_once(site, changesets, by_hand=1):
     entries = site.json("ledger", "inspect")["ledger"]["entries"]
     applied = [entry["changesetId"] for entry in entries if entry["kind"] == "apply"]
     assert sorted(each for each in applied if each in changesets) == sorted(changesets)
     assert all(site.trusted(name) == name for pair in changesets.values() for name in pair)
     commits = site.git("rev-list", "--count", entries[-1]["trustedCommit"])
-    assert int(commits) == 1 + len(applied)
+    assert int(commits) == by_hand + len(applied)
     site.assert_sound()
     site.git("fsck", "--no-dangling")
 
@@ -148,10 +159,63 @@ def test_a_killed_view_or_collect_leaves_nothing_that_passes_for_whole(site, tmp
         run(site, ["view", "create", "--out", view, "--write", "."], "", rng.uniform(0, 2 * span))
         if (view / ".awbs-view.json").exists():
             assert files_under(view) == {*FILES, ".awbs-view.json"}
+            assert site.git("status", "--porcelain", cwd=view) == ""
             (view / "new").write_text("new")
             run(site, ["changeset", "collect", "--workspace", view], "", rng.uniform(0, 2 * span))
 
     assert {row["state"] for row in site.json("changeset", "list")} <= {"ready"}
+    site.assert_sound()
+
+
+def edit_line(view, number):
+    file = view / "B" / "log"
+    file.write_text(file.read_text().replace(f"line {number}\n", f"edit {number}\n"))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_merges_and_checks_killed_at_random_moments_land_once(site, seed, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    site.adopt({"B/log": LINES})
+    rng, numbers, changesets = random.Random(seed), range(0, 15, 3), []
+    for number in numbers:
+        edit_line(view := site.view(), number)
+        changesets.append(site.collect(view)["changesetId"])
+    site.apply(changesets[0])
+    span = duration(lambda: site.apply(changesets[1], "--rebase", "--check", "true"))
+
+    for turn, each in enumerate(changesets[2:]):
+        flags = ["--rebase", *(["--check", "true"] if turn % 2 else [])]
+        run(site, ["changeset", "apply", each, *flags], "", rng.uniform(0, 1.5 * span))
+        assert site.json("ledger", "verify")["ok"]
+        site.apply(each, *flags)
+
+    assert site.trusted("B/log").count("edit") == len(numbers)
+    assert [bool(e.get("merged")) for e in site.entries()[-5:]] == [False, True, True, True, True]
+    assert_each_applied_once(site, {each: set() for each in changesets}, by_hand=2)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_killed_update_is_finished_by_the_next_and_never_collected_half_done(site, seed):
+    site.adopt({"B/log": LINES})
+    rng, views = random.Random(seed), [site.view() for _ in range(5)]
+    for view in views:
+        edit_line(view, 0)
+        write(view, {"B/b.txt": "mine\n"})
+    theirs = {f"B/new/{number}": "" for number in range(99)}
+    site.adopt({"B/log": LINES + "end\n", "B/b.txt": "theirs\n", **theirs})
+    span = duration(lambda: site.update(views[0]))
+
+    for view in views[1:]:
+        run(site, ["view", "update", view], "", rng.uniform(0, 1.2 * span))
+        collected = site.spawn("changeset", "collect", "--workspace", view, "--json").communicate()
+        if b"cut short" not in collected[1]:
+            assert kinds(json.loads(collected[0])).keys() == {"B/log", "B/b.txt"}
+        site.update(view)
+
+        assert files_under(view) == files_under(views[0])
+        assert (view / "B" / "log").read_text() == (views[0] / "B" / "log").read_text()
+        assert (view / "B" / "b.txt").read_text().splitlines()[1:4] == ["mine", "=======", "theirs"]
+        assert site.git("status", "--porcelain", cwd=view) == " M B/b.txt\n M B/log"
     site.assert_sound()
 
 

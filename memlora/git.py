@@ -28,6 +28,11 @@ _PLUMBING_SETTINGS = (
 )
 
 
+def environment() -> dict[str, str]:
+    """Return our environment without what would point git at another repository."""
+    return {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
+
+
 class GitError(MemloraError):
     def __init__(self, command: str, said: bytes) -> None:
         super().__init__(f"`git {command}` failed: {os.fsdecode(said).strip()}")
@@ -82,7 +87,6 @@ class Git(NamedTuple):
     def _start(
         self, arguments: tuple[str, ...], stdin: IO[bytes] | int, stderr: int = subprocess.PIPE
     ) -> subprocess.Popen[bytes]:
-        inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
         settings = [word for setting in self.settings for word in ("-c", setting)]
         try:
             return subprocess.Popen(
@@ -90,7 +94,7 @@ class Git(NamedTuple):
                 stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
-                env={**inherited, **self.variables},
+                env={**environment(), **self.variables},
             )
         except FileNotFoundError as error:
             raise MemloraError("This needs git. Install it and put it on PATH.") from error

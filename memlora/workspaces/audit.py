@@ -3,7 +3,7 @@
 from memlora.errors import MemloraError
 from memlora.workspaces.git import commits
 from memlora.workspaces.keyholder import perform
-from memlora.workspaces.repository import Repository
+from memlora.workspaces.repository import Repository, label_in
 from memlora.workspaces.rules.paths import LABEL, STATE_FOLDER, listed
 from memlora.workspaces.storage import Json
 
@@ -64,4 +64,6 @@ def _dirty_paths(repository: Repository) -> list[str]:
     records = git.records("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     paths = [record[3:] for record in records]
     views = [path.removesuffix(LABEL) for path in paths if path.endswith(f"/{LABEL}")]
+    # Git names a view that has a repository of its own as one folder.
+    views += [path for path in paths if path.endswith("/") and label_in(repository.root / path)]
     return [path for path in paths if not path.startswith((f"{STATE_FOLDER}/", *views))]

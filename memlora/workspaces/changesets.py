@@ -102,4 +102,5 @@ def _state(manifest: Manifest, view: View | None, trusted_tree: str) -> str:
         return "invalid"
     if not manifest["changes"]:
         return "empty"
-    return "ready" if view.base_tree == trusted_tree else "stale"
+    is_fresh = manifest["baseCommit"] == view.base_commit and view.base_tree == trusted_tree
+    return "ready" if is_fresh else "stale"

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from memlora.workspaces import keys
+from memlora.workspaces import keys, operations
 from memlora.workspaces.ledger import Ledger
-from memlora.workspaces.operations import OPERATIONS
 from memlora.workspaces.repository import Repository
 
 
@@ -16,4 +15,4 @@ def perform(
 
         if session := client.live_session(repository):
             return client.request(repository, session, operation, arguments, token)
-    return OPERATIONS[operation](Ledger(repository, keys.read_key(repository)), **arguments)
+    return operations.load(operation)(Ledger(repository, keys.read_key(repository)), **arguments)

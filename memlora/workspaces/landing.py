@@ -4,6 +4,7 @@ import os
 
 from memlora.errors import MemloraError
 from memlora.git import Git
+from memlora.workspaces import adoption
 from memlora.workspaces.git import commits
 from memlora.workspaces.keyholder import perform
 from memlora.workspaces.repository import Repository
@@ -18,6 +19,8 @@ def land(repository: Repository) -> Json:
     if not branch:
         raise MemloraError("HEAD is detached. Switch to the branch that should get the changes.")
     is_behind = not (head and commits.is_ancestor(git, trusted, head))
+    if is_behind and head and (dropped := adoption.dropped_from(git, branch, head, trusted)):
+        raise adoption.rewritten_error(git, branch, head, dropped, trusted)
     if is_behind and head and not commits.is_ancestor(git, head, trusted):
         raise MemloraError(
             f"{branch} has commits that are not trusted. Run `awbs adopt`, then `awbs land`."

@@ -57,8 +57,13 @@ class Ledger(NamedTuple):
                 self._write_mark(links[-1])
             yield
 
-    def append(self, head: Link | None, event: Event, trusted: Trusted) -> Link:
-        """Add an entry after `head`, which the caller read while holding the lock."""
+    def append(
+        self, head: Link | None, event: Event, trusted: Trusted, keep: str | None = None
+    ) -> Link:
+        """Add an entry after `head`, which the caller read while holding the lock.
+
+        `keep` is one more commit to hold on to, outside the trusted history.
+        """
         git = self.repository.git
         entry: Entry = {
             "sequence": head.entry["sequence"] + 1 if head else 1,
@@ -68,6 +73,7 @@ class Ledger(NamedTuple):
             **event,
         }
         parents = [head.oid, trusted.commit] if head else [trusted.commit]
+        parents += [keep] if keep else []
         message = chain.message_for(self.key, entry, trusted.tree, parents)
         oid = commits.commit_as_ledger(git, trusted.tree, parents, message)
         commits.move_ref(git, self.repository.git_dir, TRUSTED_REF, oid, head.oid if head else None)

@@ -11,7 +11,7 @@ from pathlib import Path
 from memlora.errors import MemloraError
 from memlora.git import Git
 from memlora.workspaces import keys
-from memlora.workspaces.git import commits
+from memlora.workspaces.git import checkouts, commits
 from memlora.workspaces.ledger import Ledger
 from memlora.workspaces.repository import Repository
 from memlora.workspaces.rules.paths import STATE_FOLDER
@@ -20,7 +20,6 @@ from memlora.workspaces.storage import Json
 from memlora.workspaces.summaries import summaries_file
 
 _BACKUP = ".backup-"
-_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 def clean_rebuild(repository: Repository, carried: Iterable[str]) -> Json:
@@ -60,7 +59,7 @@ def _check_can_rebuild(repository: Repository) -> None:
         raise MemloraError("A session is active. Run `awbs authority session stop` first.")
     if repository.git_dir != repository.root / ".git":
         raise MemloraError("Only a checkout that holds its own .git can be rebuilt. Run it there.")
-    if any((repository.git_dir / name).exists() for name in _UNFINISHED):
+    if checkouts.is_unfinished(repository.git_dir):
         raise MemloraError("Git is in the middle of a merge or rebase. Finish or abort it first.")
 
 

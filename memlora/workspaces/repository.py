@@ -52,18 +52,25 @@ class Label(NamedTuple):
     folder: Path
     view_id: str
     project_root: Path
+    # How many of the view's updates have reached its files.
+    updates: object
+
+
+def label_in(folder: Path) -> Path | None:
+    """The copy in the view's own repository outlives `git clean -x`."""
+    return next(filter(Path.is_file, (folder / LABEL, folder / ".git" / LABEL)), None)
 
 
 def find_label(start: Path) -> Label | None:
     """Return the label of the view that holds this folder, if one does."""
     start = start.resolve()
     for folder in (start, *start.parents):
-        if (folder / LABEL).is_file():
+        if file := label_in(folder):
             advice = "Restore its viewId and projectRoot; `awbs view list` shows the id."
-            label = read_object(folder / LABEL, advice)
+            label = read_object(file, advice)
             if not all(isinstance(label.get(name), str) for name in ("viewId", "projectRoot")):
-                raise MemloraError(f"{folder / LABEL} is incomplete. {advice}")
-            return Label(folder, label["viewId"], Path(label["projectRoot"]))
+                raise MemloraError(f"{file} is incomplete. {advice}")
+            return Label(folder, label["viewId"], Path(label["projectRoot"]), label.get("updates"))
         if (folder / ".git" / "awbs").is_dir():
             break
     return None

@@ -1,6 +1,5 @@
 """Making, showing and revoking views."""
 
-import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -8,13 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memlora.errors import MemloraError
-from memlora.workspaces.git import trees
+from memlora.files import write_atomically
+from memlora.git import Git
+from memlora.workspaces.git import checkouts, trees
 from memlora.workspaces.ledger import Ledger, trusted_at
-from memlora.workspaces.repository import Repository, find_label
+from memlora.workspaces.repository import Label, Repository, find_label
 from memlora.workspaces.rules import chain, contracts, paths
 from memlora.workspaces.rules.chain import View
 from memlora.workspaces.rules.contracts import Contract, Source
-from memlora.workspaces.rules.files import SUBMODULE, Files
+from memlora.workspaces.rules.files import SUBMODULE, Files, edited
 from memlora.workspaces.storage import Json, now, pretty, sha256, write_under
 
 # A view is built in here and then moved up, so a half-made one never looks like a view.
@@ -35,7 +36,11 @@ def create(
         _hash_file_sources(repository, sources, trusted)
         files = contracts.visible_files(trusted, [*read, *write])
         # The project's own files win, and nothing is written through one of its symlinks.
-        added = {path: text for path, text in client_files.items() if not paths.covers(files, path)}
+        added = {
+            path: text
+            for path, text in client_files.items()
+            if not paths.covers(files, path) and path not in write
+        }
         contract = Contract(
             schemaVersion=1,
             viewId=str(uuid.uuid4()),
@@ -47,13 +52,13 @@ def create(
             ext={"workspacePath": str(folder), "clientFiles": sorted(added)},
         )
         with _drafted(folder) as draft:
-            _check_out(repository, contract, files, draft)
+            _check_out(repository, contract, trusted, files, draft)
             for path in _new_paths(contract):
                 room = draft / path if path in folders else (draft / path).parent
                 room.mkdir(parents=True, exist_ok=True)
             for path, text in added.items():
                 write_under(draft, path, text.encode())
-            write_under(draft, paths.LABEL, _label(repository, contract))
+            write_label(repository, View(contract, contract["baseCommit"], head.tree), draft, files)
             event = chain.Event(kind="view", viewId=contract["viewId"], contract=contract)
             ledger.append(head, event, trusted_at(head))
     return contract
@@ -84,11 +89,53 @@ def ignored_write_paths(repository: Repository, contract: Contract) -> list[str]
         return []
     folder = Path(contract["ext"]["workspacePath"])
     git = trees.in_folder(repository.git, repository.git_dir, folder)
-    # Each may become a file or a folder. The `./` keeps a leading colon from being read as magic.
-    asked = {f"./{path}{end}": path for path in new for end in ("", "/")}
-    feed = os.fsencode("\0".join(asked))
-    answer = git.attempt("check-ignore", "--no-index", "--stdin", "-z", feed=feed).stdout
-    return sorted({asked[spelling] for spelling in os.fsdecode(answer).split("\0")[:-1]})
+    # Each may become a file or a folder.
+    found = trees.ignored(git, (path + end for path in new for end in ("", "/")))
+    return sorted({path.removesuffix("/") for path in found})
+
+
+def label_of(view: View) -> Label:
+    label = find_label(view.folder) if view.folder.is_dir() else None
+    if not label or label.view_id != view.contract["viewId"]:
+        raise MemloraError(
+            f"View {view.contract['viewId']} is no longer at {view.folder}. Move it back, or"
+            f" restore its {paths.LABEL}."
+        )
+    return label
+
+
+def write_label(repository: Repository, view: View, folder: Path, files: Files) -> None:
+    label = {
+        **view.contract,
+        "baseCommit": view.base_commit,
+        "projectRoot": str(repository.root),
+        "workspacePath": str(view.folder),
+        "updates": len(view.updates),
+        "submodules": [path for path, state in files.items() if state.mode == SUBMODULE],
+    }
+    # Drafted in .git, where what a kill leaves is no change.
+    for name in (paths.LABEL, "label"):
+        write_atomically(folder / ".git" / name, pretty(label))
+    (folder / ".git" / "label").replace(folder / paths.LABEL)
+
+
+def git_in(repository: Repository, view: View) -> Git:
+    return trees.in_folder(repository.git, repository.git_dir, view.folder)
+
+
+def files_given(git: Git, view: View) -> Files:
+    """Return what the view would hold with no changes. What it has handed in is no longer one."""
+    base = trees.list_tree(git, view.base_tree)
+    visible = contracts.visible_files(base, contracts.scopes_of(view.contract))
+    return edited(visible, view.applied_edits())
+
+
+def fit_git(contract: Contract, folder: Path, index: Path, base: Files, visible: Files) -> None:
+    """Keep out of the view's `git status` what we added, and what we did not copy."""
+    scopes = contracts.scopes_of(contract)
+    checkouts.ignore(folder, [paths.LABEL, *contract["ext"]["clientFiles"]])
+    hidden = {path: state for path, state in base.items() if path not in visible}
+    checkouts.narrow(folder, index, [*scopes, *contracts.git_rules_above(scopes)], hidden)
 
 
 def stat_cache(repository: Repository, view_id: str) -> Path:
@@ -126,27 +173,28 @@ def _drafted(folder: Path) -> Iterator[Path]:
     except BaseException:
         shutil.rmtree(folder if is_new else draft, ignore_errors=True)
         raise
-    # The label goes last: without it, missing files cannot be collected as deletions.
-    for child in sorted(draft.iterdir(), key=lambda path: path.name == paths.LABEL):
+    # The label and its copy go last: without one, missing files cannot be collected as deletions.
+    for child in sorted(
+        draft.iterdir(), key=lambda path: (path.name == paths.LABEL, path.name == ".git")
+    ):
         child.rename(folder / child.name)
     draft.rmdir()
 
 
-def _check_out(repository: Repository, contract: Contract, files: Files, draft: Path) -> None:
+def _check_out(
+    repository: Repository, contract: Contract, trusted: Files, files: Files, draft: Path
+) -> None:
     index = stat_cache(repository, contract["viewId"])
     index.parent.mkdir(exist_ok=True)
     git = trees.in_folder(repository.git, repository.git_dir, draft).using(GIT_INDEX_FILE=index)
     trees.stage(git, files)
     git.run("checkout-index", "--all", "--index")
+    checkouts.borrow(repository.git, repository.git_dir, draft, contract["baseCommit"])
+    fit_git(contract, draft, Path(shutil.copy2(index, draft / ".git" / "index")), trusted, files)
 
 
 def _new_paths(contract: Contract) -> list[str]:
     return [source["path"] for source in contract["sources"] if source["kind"] == "missing"]
-
-
-def _label(repository: Repository, contract: Contract) -> bytes:
-    workspace = contract["ext"]["workspacePath"]
-    return pretty({**contract, "projectRoot": str(repository.root), "workspacePath": workspace})
 
 
 def _catalog_row(view: View, trusted_tree: str) -> Json:
@@ -155,7 +203,7 @@ def _catalog_row(view: View, trusted_tree: str) -> Json:
         "viewId": contract["viewId"],
         "status": "revoked" if view.revoked_at else "active",
         "stale": view.base_tree != trusted_tree,
-        "baseCommit": contract["baseCommit"],
+        "baseCommit": view.base_commit,
         "readPaths": contract["readPaths"],
         "writePaths": contract["writePaths"],
         "workspacePath": contract["ext"]["workspacePath"],

@@ -25,6 +25,8 @@ FILES = {
     "B2/d.txt": "d\n",
 }
 
+LINES = "".join(f"line {number}\n" for number in range(20))
+
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and sockets")
 
 
@@ -39,8 +41,14 @@ def write(folder, files):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
+def kinds(manifest):
+    return {change["path"]: change["kind"] for change in manifest["changes"]}
+
+
 def files_under(folder):
-    return {p.relative_to(folder).as_posix() for p in folder.rglob("*") if not p.is_dir()}
+    """Return the files outside the folder's own repository."""
+    names = {p.relative_to(folder).as_posix() for p in folder.rglob("*") if not p.is_dir()}
+    return {name for name in names if not name.startswith(".git/")}
 
 
 class Site:
@@ -116,6 +124,16 @@ class Site:
 
     def folder_of(self, changeset):
         return self.root / ".awbs" / "changesets" / changeset
+
+    def adopt(self, files):
+        self.commit(files)
+        return self.json("adopt")["currentTrustedCommit"]
+
+    def update(self, view):
+        return self.json("view", "update", view)
+
+    def entries(self):
+        return self.json("ledger", "inspect")["ledger"]["entries"]
 
     def trusted(self, path):
         return self.git("cat-file", "blob", f"{REF}:{path}")

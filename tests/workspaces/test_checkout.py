@@ -79,6 +79,81 @@ def test_adopt_refuses_unrelated_history_and_the_ledgers_own_commits(site):
     assert "ledger" in site.refused("adopt", REF)
 
 
+def amend_away(site, path):
+    site.git("rm", "-q", path)
+    site.git("commit", "-q", "--amend", "--no-edit")
+
+
+@pytest.mark.parametrize("trace", ["reflog", "backup branch", "none"])
+def test_adopt_refuses_an_amended_commit_by_name_and_follows_it_when_told(site, trace):
+    leaked = site.adopt({"A/work": "", ".env": "KEY=1\n"})
+    view = site.view("--write", ".")
+    site.apply(site.changeset({"B/b.txt": "agent\n"}), "-m", "Not landed yet")
+    if trace == "backup branch":
+        site.git("branch", "backup")
+    amend_away(site, ".env")
+    if trace == "none":
+        site.git("reflog", "expire", "--expire=all", "--all")
+
+    assert f"{leaked[:7]} Work by hand" in site.refused("adopt")
+    site.refused("land")
+    assert site.json("adopt", "--rewritten")["status"] == "rewritten"
+    assert site.entries()[-1]["dropped"] == [leaked]
+    write(view, {"B/late": ""})
+    site.apply(site.collect(view)["changesetId"], "--rebase", "-m", "From an older view")
+    site.run("land")
+
+    subjects = site.git("log", "--format=%s").splitlines()
+    assert subjects == ["From an older view", "Not landed yet", "Work by hand", "Work by hand"]
+    assert site.git("log", "--", ".env") == "" and site.trusted("B/b.txt") == "agent"
+    site.update(view)
+    assert not (view / ".env").exists()
+    site.assert_sound()
+
+
+def test_a_landed_changeset_may_be_amended_too(site):
+    site.apply(site.changeset({"B/b.txt": "agent\n", "B/.env": ""}))
+    site.run("land")
+    amend_away(site, "B/.env")
+
+    assert "rewritten" in site.refused("adopt")
+    assert site.json("adopt", "--rewritten")["currentTrustedCommit"] == site.git("rev-parse", "@")
+
+
+def test_a_commit_that_was_reset_away_comes_back_only_on_request(site):
+    dropped = site.adopt({".env": ""})
+    site.git("reset", "-q", "--hard", "HEAD~")
+
+    assert f"`git merge {dropped[:12]}`" in site.refused("land")
+    assert "`awbs adopt --rewritten HEAD`" in site.refused("adopt")
+    site.run("adopt", "--rewritten", "main")
+    assert site.json("land")["status"] == "up-to-date" and ".env" not in site.trusted_paths()
+
+
+def test_a_changeset_that_does_not_fit_the_new_history_is_named_and_the_advice_works(site):
+    site.adopt({"B/b.txt": "first\n"})
+    applied = site.apply(site.changeset({"B/b.txt": "agent\n"}))["commit"]
+    write(site.root, {"B/b.txt": "amended\n"})
+    site.git("commit", "-qa", "--amend", "--no-edit")
+
+    assert f"B/b.txt. Run `git cherry-pick {applied[:12]}`" in site.refused("adopt", "--rewritten")
+    write(site.root, {"B/b.txt": "both\n"})
+    site.git("commit", "-qa", "-C", applied)
+    site.run("adopt", "--rewritten")
+    assert site.trusted("B/b.txt") == "both"
+
+
+def test_another_branch_is_no_rewrite(site):
+    site.git("switch", "-qc", "feature")
+    site.adopt({"A/feature": ""})
+    site.git("switch", "-q", "main")
+    site.commit({"A/main": ""})
+
+    assert site.json("adopt")["status"] == "merged"
+    assert site.json("land")["status"] == "landed"
+    assert {"A/feature", "A/main"} < site.trusted_paths()
+
+
 def test_audit_tells_behind_ahead_and_dirty_apart(site):
     def flags(report):
         names = ("headMatchesTrusted", "trustedIsAncestorOfHead", "workingTreeDirty", "authorityOk")

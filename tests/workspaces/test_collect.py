@@ -5,11 +5,7 @@ import shutil
 
 import pytest
 
-from tests.workspaces.driver import REF, Site, files_under, posix_only, write
-
-
-def kinds(manifest):
-    return {change["path"]: change["kind"] for change in manifest["changes"]}
+from tests.workspaces.driver import REF, Site, files_under, kinds, posix_only, write
 
 
 def test_a_changeset_holds_a_manifest_a_patch_and_the_new_files(site):

@@ -34,6 +34,19 @@ def test_a_view_of_everything_still_guards_its_label(site):
     assert lane.refusal(str(view), [paths.LABEL])
 
 
+def test_the_briefing_names_the_lane_and_stays_short(site):
+    view = site.view("--read", "A", "--write", "B,NEW.md")
+    many = site.view("--write", ",".join(f"{'长' * 20}\n{number}" for number in range(99)))
+
+    assert '"B", "NEW.md". Also copied, to read: "A".' in lane.briefing(str(view / "B"))
+    long = lane.briefing(str(many))
+    assert len(long.encode()) < 1000 and "\n" not in long and "more listed in" in long
+    assert "no write paths" in lane.briefing(str(site.view("--read", "A")))
+    assert lane.briefing(str(site.root)) == ""
+    (view / lane.LABEL).write_text("{")
+    assert lane.briefing(str(view)) == ""
+
+
 def test_outside_a_view_nothing_is_stopped(site):
     assert lane.refusal(str(site.root), ["A/a.txt", str(site.view() / "x")]) is None
 

@@ -49,6 +49,7 @@ def test_an_agent_in_a_view_has_the_parents_memory_and_is_held_to_its_lane(proje
         return agent.fire("PreToolUse", "one-session", tool_name="Write", tool_input=given)
 
     assert RULE in agent.hook("SessionStart", source="startup")
+    assert site.git("status", "--porcelain", cwd=view) == ""
     assert not writes("B/new.txt").denied
     for _ in range(2):
         assert writes("A/a.txt").denied
@@ -59,6 +60,18 @@ def test_an_agent_in_a_view_has_the_parents_memory_and_is_held_to_its_lane(proje
 
     write(view, {".claude/settings.local.json": '{"permissions": {"allow": ["Bash(ls)"]}}'})
     assert site.collect(view)["changes"] == []
+
+
+def test_a_view_has_the_mcp_server_unless_that_file_is_the_agents_task(project, site):
+    view, own = site.view("--write", "."), site.view("--write", ".mcp.json,.codex/hooks.json")
+    write(own, {".mcp.json": "{}", ".codex/hooks.json": "{}"})
+
+    checks = {c["name"]: c["status"] for c in agent_in(project, view).json("doctor")["checks"]}
+
+    assert (checks["claude-mcp"], checks["codex-mcp"]) == ("ok", "ok")
+    assert str(view) in (view / ".codex" / "config.toml").read_text()
+    assert site.collect(view)["changes"] == []
+    assert site.collect(own)["summary"]["added"] == 2
 
 
 def test_a_changeset_that_breaks_a_rule_is_flagged_and_enforce_refuses_it(project, site):

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from memlora.hooks import lane
 from tests.workspaces.driver import FILES, Site, files_under, posix_only, view_id, write
 
 LABEL = ".awbs-view.json"
@@ -188,6 +189,25 @@ def test_a_submodule_and_a_tracked_outward_symlink_are_no_changes(tmp_path):
     assert {"B/lib", "B/out"} < site.trusted_paths()
     kinds = {row["path"]: row["kind"] for row in site.json("index", "query")}
     assert (kinds["B/lib"], kinds["B/out"]) == ("directory", "file")
+
+
+@pytest.mark.parametrize("checked_out", [False, True])
+def test_work_in_a_submodules_folder_is_a_violation(site, tmp_path, checked_out):
+    library = Site.create(tmp_path / "library", {"lib.py": ""}, bootstrap=False)
+    local = ("-c", "protocol.file.allow=always", "submodule", "-q")
+    site.git(*local, "add", library.root, "B/lib")
+    site.adopt({"B/b.txt": "uses lib\n"})
+    view = site.view("--write", "B,.gitmodules")
+    if checked_out:
+        site.git(*local, "update", "--init", cwd=view)
+    assert site.collect(view)["changes"] == []
+    write(view, {"B/lib/patch.py": "work\n", "B/b.txt": "new\n"})
+
+    manifest = site.collect(view, code=1)
+
+    violations = {each["path"]: each["reason"] for each in manifest["violations"]}
+    assert violations == {"B/lib/patch.py": "is inside a submodule"}
+    assert "submodule" in lane.refusal(str(view), ["B/lib/patch.py"])
 
 
 def test_a_new_write_path_is_made_if_typed_as_a_folder(site):

@@ -7,7 +7,7 @@ import click
 
 from memlora.cli.errors import OneLineGroup
 from memlora.cli.main import cli
-from memlora.cli.workspace import authority, changesets, index, project, views
+from memlora.cli.workspace import authority, changesets, index, project, run, views
 
 
 @click.group(cls=OneLineGroup, context_settings=cli.context_settings)
@@ -21,8 +21,7 @@ def workspace(context: click.Context) -> None:
 
     \b
       awbs init && awbs ledger bootstrap
-      awbs view create --out ../api --read docs --write src/api
-      awbs changeset collect --workspace ../api
+      awbs run --read . --write src/api -- claude "Add a health check"
       awbs changeset apply ID && awbs land
     """
     if not context.parent:
@@ -39,6 +38,7 @@ for command in (
     project.adopt,
     project.ledger,
     project.db,
+    run.run,
     views.view,
     changesets.changeset,
     index.index,

@@ -28,18 +28,38 @@ def collect(workspace: str, as_json: bool) -> None:
 
     A change outside the write paths makes the changeset invalid, and the command fail.
     """
-    from memlora.workspaces import changesets, keyholder
     from memlora.workspaces.repository import find_repository
-    from memlora.workspaces.rules.changes import require_valid
 
     folder = Path(workspace).expanduser().absolute()
-    repository = find_repository(Path.cwd(), folder)
-    manifest = keyholder.perform(repository, "collect", workspace=str(folder))
-    found = _with_warnings(
+    found = collected(find_repository(Path.cwd(), folder), folder)
+    report(found, as_json, collected_lines(found))
+    require_valid(found)
+
+
+def collected(repository: "Repository", view: Path) -> dict[str, Any]:
+    from memlora.workspaces import changesets, keyholder
+
+    manifest = keyholder.perform(repository, "collect", workspace=str(view))
+    return _with_warnings(
         repository, manifest, changesets.find(repository, manifest["changesetId"])
     )
-    report(found, as_json, [f"Changeset collected: {found['changesetId']}", *_describe(found)])
-    require_valid(manifest)
+
+
+def collected_lines(found: dict[str, Any]) -> list[str]:
+    return [f"Changeset collected: {found['changesetId']}", *_describe(found)]
+
+
+def require_valid(found: Any) -> None:
+    from memlora.workspaces.rules import changes
+
+    changes.require_valid(found)
+
+
+def diff_of(repository: "Repository", id_or_folder: str) -> str:
+    from memlora.workspaces import changesets
+
+    patch = changesets.find(repository, id_or_folder) / changesets.PATCH
+    return patch.read_bytes().decode(errors="replace")
 
 
 @changeset.command()
@@ -52,14 +72,14 @@ def inspect(id_or_folder: str, as_json: bool) -> None:
     repository = here()
     folder = changesets.find(repository, id_or_folder)
     found = _load(repository, folder)
-    diff = (folder / changesets.PATCH).read_bytes().decode(errors="replace")
     lines = [f"Changeset: {found['changesetId']}", f"View: {found['viewId']}", *_describe(found)]
-    report(found, as_json, [*lines, "", diff])
+    report(found, as_json, [*lines, "", diff_of(repository, id_or_folder)])
 
 
 @changeset.command()
 @changeset_argument
-@click.option("--rebase", is_flag=True, help="Accept a stale changeset whose paths are unchanged.")
+@click.option("--rebase", is_flag=True, help="Merge a stale changeset, as git would.")
+@click.option("--check", metavar="COMMAND", help="Apply only if this passes on the resulting tree.")
 @click.option("--enforce", is_flag=True, help="Refuse if it seems to break the project's memory.")
 @click.option(
     "-m", "--message", help="The message of the commit that `land` brings to your branch."
@@ -70,6 +90,7 @@ def inspect(id_or_folder: str, as_json: bool) -> None:
 def apply(
     id_or_folder: str,
     rebase: bool,
+    check: str | None,
     enforce: bool,
     message: str | None,
     token: str | None,
@@ -85,9 +106,17 @@ def apply(
     repository = here()
     folder = changesets.find(repository, id_or_folder)
     veto = _veto_by_memory(_load(repository, folder)) if enforce else None
-    done = keyholder.perform(
-        repository, "apply", token, folder=str(folder), rebase=rebase, message=message, veto=veto
-    )
+    arguments: dict[str, object] = {
+        "folder": str(folder),
+        "rebase": rebase,
+        "message": message,
+        "veto": veto,
+    }
+    if check is not None and not veto:
+        from memlora.workspaces import checking
+
+        arguments["check"] = checking.check(repository, folder, rebase, check, token)
+    done = keyholder.perform(repository, "apply", token, **arguments)
     if done["commit"]:
         memory.record(repository, done)
     said = {
@@ -95,7 +124,8 @@ def apply(
         "already-applied": "Changeset was already applied; nothing changed. Trusted commit:",
         "empty": "Changeset has no changes. Trusted commit:",
     }
-    report(done, as_json, [f"{said[done['status']]} {done['currentTrustedCommit']}"])
+    lines = [f"{said[done['status']]} {done['currentTrustedCommit']}"]
+    report(done, as_json, lines + [f"  merged {path}" for path in done.get("merged", ())])
 
 
 @changeset.command("list")

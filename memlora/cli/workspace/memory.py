@@ -22,12 +22,12 @@ def _optional(what_fails: str) -> Iterator[None]:
         echo(f"Warning: {what_fails}: {error} (see `memlora doctor`)", err=True)
 
 
-def view_files(repository: Repository) -> dict[str, str]:
+def view_files(repository: Repository, view: Path) -> dict[str, str]:
     if not (project := find_project(str(repository.root))):
         return {}
     from memlora.workspaces.memory import outfit
 
-    return outfit.view_files(project)
+    return outfit.view_files(project, view)
 
 
 def installed_files(repository: Repository) -> list[str]:

@@ -50,17 +50,24 @@ def land(as_json: bool) -> None:
 
 @click.command()
 @click.argument("commit", default="HEAD")
+@click.option(
+    "--rewritten",
+    is_flag=True,
+    help="Drop the trusted commits that you amended, rebased or reset away.",
+)
 @token_option
 @json_option
-def adopt(commit: str, token: str | None, as_json: bool) -> None:
+def adopt(commit: str, rewritten: bool, token: str | None, as_json: bool) -> None:
     """Bring your own commits into the trusted state.
 
     COMMIT defaults to HEAD. If changesets were applied meanwhile, the two lines are merged.
     """
-    done = perform("adopt", token, revision=commit)
+    # Left out unless given: a session that an earlier release started does not know it.
+    done = perform("adopt", token, revision=commit, **({"rewritten": True} if rewritten else {}))
     said = {
         "adopted": f"Adopted {commit}.",
         "merged": f"Merged {commit} with the applied changesets. Run `awbs land` to get them.",
+        "rewritten": f"Followed the new history of {commit}. Run `awbs land` for any changesets.",
         "already-trusted": f"{commit} is already trusted.",
     }
     report(done, as_json, [said[done["status"]], _trusted_line(done)])
@@ -158,6 +165,8 @@ def _trusted_line(value: dict[str, Any]) -> str:
 
 def _entry_line(entry: dict[str, Any]) -> str:
     subject = entry.get("changesetId") or entry.get("viewId") or ""
+    subject += " (merged)" if entry.get("merged") else ""
+    subject += " (checked)" if entry.get("check") else ""
     columns = f"{entry['createdAt']}  {entry['trustedCommit'][:12]}  {entry['kind']:9} {subject}"
     return f"{entry['sequence']:>4}  {columns.rstrip()}"
 

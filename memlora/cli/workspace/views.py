@@ -1,25 +1,34 @@
 """`view ...`."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from memlora.cli.output import echo, json_option
 from memlora.cli.workspace.shared import here, perform, report, token_option
 
+if TYPE_CHECKING:
+    from memlora.workspaces.repository import Repository
+
 view_argument = click.argument("view_id", metavar="ID_OR_DIR")
+read_option = click.option(
+    "--read", multiple=True, metavar="PATH", help="To copy. Repeat it, or use commas."
+)
+write_option = click.option(
+    "--write", multiple=True, metavar="PATH", help="To copy and to allow changes in."
+)
 
 
 @click.group()
 def view() -> None:
-    """Make, show and revoke views."""
+    """Make, show, update and revoke views."""
 
 
 @view.command()
 @click.option("--out", required=True, metavar="DIR", help="A new or empty folder for the view.")
-@click.option("--read", multiple=True, metavar="PATH", help="To copy. Repeat it, or use commas.")
-@click.option("--write", multiple=True, metavar="PATH", help="To copy and to allow changes in.")
+@read_option
+@write_option
 @token_option
 @json_option
 def create(
@@ -29,30 +38,63 @@ def create(
 
     Paths start at the project's root; `.` is all of it. A write path need not exist yet.
     """
-    from memlora.cli.workspace import memory
-    from memlora.workspaces import keyholder, views
-
-    repository = here()
-    contract = keyholder.perform(
-        repository,
-        "create-view",
-        token,
-        out=str(Path(out).expanduser().absolute()),
-        read=read,
-        write=write,
-        client_files=memory.view_files(repository),
-    )
+    contract = make(here(), out, read, write, token)
     lines = [
         f"View created: {contract['viewId']}",
         f"Workspace: {contract['ext']['workspacePath']}",
     ]
     report(contract, as_json, lines)
+
+
+def make(
+    repository: "Repository",
+    out: str,
+    read: tuple[str, ...],
+    write: tuple[str, ...],
+    token: str | None,
+) -> Any:
+    from memlora.cli.workspace import memory
+    from memlora.workspaces import keyholder, views
+
+    folder = Path(out).expanduser().resolve()
+    contract = keyholder.perform(
+        repository,
+        "create-view",
+        token,
+        out=str(folder),
+        read=read,
+        write=write,
+        client_files=memory.view_files(repository, folder),
+    )
     if ignored := views.ignored_write_paths(repository, contract):
         echo(
             f"Warning: git ignores {_paths(ignored)}, so nothing written there will be collected."
             " Choose another path, or change .gitignore, commit it and run `awbs adopt`.",
             err=True,
         )
+    return contract
+
+
+@view.command()
+@click.argument("view_id", metavar="[ID_OR_DIR]", default=".")
+@token_option
+@json_option
+def update(view_id: str, token: str | None, as_json: bool) -> None:
+    """Merge the trusted state into a view, keeping the view's own changes.
+
+    Conflicts are marked in the files, and the view's changeset is invalid until they are resolved.
+    """
+    done = perform("update-view", token, view_id=_id_of(view_id))
+    verb = "is already at" if done["status"] == "up-to-date" else "is now at"
+    lines = [f"View {done['viewId']} {verb} {done['baseCommit']}"]
+    if done["keptBranch"]:
+        lines.append(f"Its branch {done['keptBranch']} keeps it as it was, with its commits.")
+    lines += [f"  conflict {path}" for path in done["conflicts"]]
+    if done["conflicts"]:
+        lines.append(
+            "Resolve the markers, or choose between a file and its PATH~... copy. Then collect."
+        )
+    report(done, as_json, lines)
 
 
 @view.command()

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from memlora.errors import MemloraError
 from memlora.git import Git, GitError
 from memlora.workspaces.rules.chain import Commit
+from memlora.workspaces.rules.files import Version
 
 _OUR_IDENTITY = {
     "GIT_AUTHOR_NAME": "awbs",
@@ -17,6 +19,26 @@ _OUR_IDENTITY = {
 }
 # A live git holds a ref's lock for milliseconds. One that lasts this long has no owner.
 _ABANDONED_LOCK_MS = 3000
+
+
+class Sides(NamedTuple):
+    ours: Version | None = None
+    theirs: Version | None = None
+
+
+class Merge(NamedTuple):
+    tree: str
+    is_clean: bool
+    conflicts: dict[str, Sides]
+    # The two commits. Git names them in its markers, and in `PATH~COMMIT` for a file set aside.
+    ours: str
+    theirs: str
+
+    @property
+    def paths(self) -> set[str]:
+        return {
+            p.removesuffix(f"~{self.ours}").removesuffix(f"~{self.theirs}") for p in self.conflicts
+        }
 
 
 def resolve(git: Git, revision: str) -> str | None:
@@ -31,6 +53,10 @@ def tree_of(git: Git, commit: str) -> str:
 
 def is_ancestor(git: Git, older: str, newer: str) -> bool:
     return git.answer("merge-base", "--is-ancestor", older, newer) is not None
+
+
+def shares_history(git: Git, one: str, other: str) -> bool:
+    return git.answer("merge-base", one, other) is not None
 
 
 def current_branch(git: Git) -> str | None:
@@ -77,20 +103,37 @@ def move_ref(git: Git, git_dir: Path, ref: str, new: str, old: str | None) -> No
     )
     arguments = ("update-ref", "--no-deref", ref, new, old or "")
     done = patient.attempt(*arguments)
-    lock = git_dir / f"{ref}.lock"
-    if done.returncode and lock.exists():
-        lock.unlink()
+    # Moving the current branch locks HEAD too.
+    names = [ref, "HEAD"] if ref.startswith("refs/heads/") else [ref]
+    locks = [git_dir / f"{name}.lock" for name in names]
+    if done.returncode and any(lock.exists() for lock in locks):
+        for lock in locks:
+            lock.unlink(missing_ok=True)
         done = patient.attempt(*arguments)
     if done.returncode:
         raise MemloraError(f"{GitError('update-ref', done.stderr)}. Nothing changed; run it again.")
 
 
-def merge(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
-    """Merge two commits without a working tree. Returns the tree and the paths in conflict."""
-    done = git.attempt(
-        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs
-    )
+def merge(git: Git, ours: str, theirs: str) -> Merge:
+    """Merge two commits as `git merge` would, without a working tree."""
+    done = git.attempt("merge-tree", "--write-tree", "--no-messages", "-z", ours, theirs)
     if not done.stdout:
         raise GitError("merge-tree", done.stderr)
-    tree, *conflicts = os.fsdecode(done.stdout).split("\0")[:-1]
-    return tree, conflicts
+    tree, *records = os.fsdecode(done.stdout).split("\0")[:-1]
+    stages: dict[str, dict[str, Version]] = {}
+    for record in records:
+        details, _, path = record.partition("\t")
+        mode, oid, stage = details.split()
+        stages.setdefault(path, {})[stage] = Version(mode, oid)
+    conflicts = {path: Sides(each.get("2"), each.get("3")) for path, each in stages.items()}
+    return Merge(tree, not done.returncode, conflicts, ours, theirs)
+
+
+def merge_trees(git: Git, base: str, ours: str, theirs: str) -> Merge:
+    """Before 2.40, git finds the base of a merge only as the parent of two commits."""
+    parent = commit_as_ledger(git, base, [], "Base\n")
+    return merge(
+        git,
+        commit_as_ledger(git, ours, [parent], "Ours\n"),
+        commit_as_ledger(git, theirs, [parent], "Theirs\n"),
+    )

@@ -12,6 +12,7 @@ from memlora.git import Git
 from memlora.workspaces.rules.files import Edits, Files, Version
 
 _RAW_DIFF = ("diff-tree", "-r", "-z", "--ignore-submodules=none")
+_TWO_SECONDS_NS = 2_000_000_000
 
 
 def list_tree(git: Git, tree: str) -> Files:
@@ -48,6 +49,28 @@ def in_folder(git: Git, git_dir: Path, folder: Path) -> Git:
 def stage(git: Git, files: Mapping[str, Version]) -> None:
     lines = (f"{mode} {oid}\t{path}\0" for path, (mode, oid) in files.items())
     git.run("update-index", "-z", "--index-info", feed=os.fsencode("".join(lines)))
+
+
+def postdate(index: Path, made_at: int) -> None:
+    """Make git trust an index that was written at this time, in nanoseconds.
+
+    Git compares whole seconds, so it would reread every file of the index's own second, which is
+    most of a fresh checkout. The caller must see to the files that did change.
+    """
+    os.utime(index, ns=(made_at + _TWO_SECONDS_NS, made_at + _TWO_SECONDS_NS))
+
+
+def path_list(paths: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))
+
+
+def ignored(git: Git, paths: Iterable[str]) -> list[str]:
+    """Return the paths that the ignore rules match, tracked or not."""
+    # The `./` keeps a leading colon from being read as magic.
+    if not (feed := path_list(f"./{path}" for path in paths)):
+        return []
+    answer = git.attempt("check-ignore", "--no-index", "--stdin", "-z", feed=feed).stdout
+    return [path.removeprefix("./") for path in os.fsdecode(answer).split("\0")[:-1]]
 
 
 def write_tree(git: Git, files: Files) -> str:
@@ -108,6 +131,10 @@ def read_blobs(git: Git, oids: Iterable[str]) -> Iterator[bytes]:
                 if output.read(1) != b"\n" or not size.isdigit():
                     raise MemloraError(f"Git cannot read object {oid}. Run `git fsck`.")
                 yield content
+
+
+def store_blob(git: Git, content: bytes) -> str:
+    return git.text("hash-object", "-w", "--no-filters", "--stdin", feed=content)
 
 
 def store_blobs(git: Git, files: Iterable[Path]) -> list[str]:

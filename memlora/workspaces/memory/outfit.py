@@ -1,21 +1,22 @@
 """The files that connect a folder to a project's memory."""
 
-import tempfile
 from pathlib import Path
 
 from memlora.clients.install import plans
+from memlora.clients.install.launcher import Launcher
 from memlora.project import CONFIG, PARENT_POINTER, Project
 
 
-def view_files(project: Project) -> dict[str, str]:
-    """Return the hooks and the pointer for a new view; nothing once memlora is uninstalled."""
+def view_files(project: Project, view: Path) -> dict[str, str]:
+    """Return the hooks, MCP servers and pointer for a view; none once memlora is uninstalled."""
     if not any(plans.has_hooks(Path(folder)) for folder in (project.root, project.main)):
         return {}
-    with tempfile.TemporaryDirectory() as scratch:
-        files = {
-            path.relative_to(scratch).as_posix(): path.read_text(encoding="utf-8")
-            for path in plans.install_hooks(Path(scratch))
-        }
+    launcher = Launcher(view, is_shared=False)
+    files = {
+        target.name: target.format.add("", launcher).rstrip("\n") + "\n"
+        for target in plans.targets()
+        if target.launches
+    }
     return files | {Path(PARENT_POINTER).as_posix(): f"{project.main}\n"}
 
 

@@ -6,6 +6,7 @@ reader stop as soon as it has seen what it needs.
 
 import json
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from memlora.errors import MemloraError
@@ -18,12 +19,26 @@ TRUSTED_REF = "refs/awbs/trusted"
 FORMAT = "awbs-seal-v1"
 
 
+class Check(TypedDict):
+    """A command, and the tree on which it passed."""
+
+    command: str
+    tree: str
+
+
 class Event(TypedDict):
-    kind: Literal["bootstrap", "adopt", "view", "revoke", "apply"]
+    kind: Literal["bootstrap", "adopt", "view", "update", "revoke", "apply"]
     viewId: NotRequired[str]
     contract: NotRequired[Contract]
     changesetId: NotRequired[str]
     changes: NotRequired[list[Change]]
+    # Of an apply: the paths that git merged, and the check that passed.
+    merged: NotRequired[list[str]]
+    check: NotRequired[Check]
+    # Of an update: the paths that it left in conflict.
+    conflicts: NotRequired[list[str]]
+    # Of an adopt that followed rewritten history: the commits that are trusted no more.
+    dropped: NotRequired[list[str]]
 
 
 class Entry(Event):
@@ -57,12 +72,31 @@ class Mark(NamedTuple):
 
 class View(NamedTuple):
     contract: Contract
+    # The trusted state that it was made from, or last updated to.
+    base_commit: str
     base_tree: str
-    revoked_at: str | None
-    applies: list[Entry]
+    revoked_at: str | None = None
+    applies: tuple[Entry, ...] = ()
+    updates: tuple[Entry, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.contract["ext"]["workspacePath"])
+
+    @property
+    def applies_since_base(self) -> list[Entry]:
+        since = self.updates[-1]["sequence"] if self.updates else 0
+        return [entry for entry in self.applies if entry["sequence"] > since]
 
     def applied_edits(self) -> Edits:
-        return edits_of([change for entry in self.applies for change in entry["changes"]])
+        return edits_of([each for entry in self.applies_since_base for each in entry["changes"]])
+
+    def updated_by(self, link: Link) -> "View":
+        return self._replace(
+            base_commit=link.entry["trustedCommit"],
+            base_tree=link.tree,
+            updates=(*self.updates, link.entry),
+        )
 
     def entry_for(self, changeset_id: str) -> Entry | None:
         """Return the entry that applied this changeset, if one did."""
@@ -135,12 +169,17 @@ def _open(commit: Commit, entry_key: bytes, mark: Mark | None) -> Entry:
 def views_in(links: Iterable[Link]) -> dict[str, View]:
     """Return the views that were created within these links, as they stand at the end."""
     views: dict[str, View] = {}
-    for _, tree, entry in links:
+    for link in links:
+        entry = link.entry
         view_id = entry.get("viewId", "")
         if entry["kind"] == "view":
-            views[view_id] = View(entry["contract"], tree, None, [])
-        elif entry["kind"] == "revoke" and view_id in views:
-            views[view_id] = views[view_id]._replace(revoked_at=entry["createdAt"])
-        elif entry["kind"] == "apply" and view_id in views:
-            views[view_id].applies.append(entry)
+            views[view_id] = View(entry["contract"], entry["trustedCommit"], link.tree)
+        elif not (view := views.get(view_id)):
+            continue
+        elif entry["kind"] == "revoke":
+            views[view_id] = view._replace(revoked_at=entry["createdAt"])
+        elif entry["kind"] == "apply":
+            views[view_id] = view._replace(applies=(*view.applies, entry))
+        elif entry["kind"] == "update":
+            views[view_id] = view.updated_by(link)
     return views

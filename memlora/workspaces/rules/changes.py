@@ -89,7 +89,7 @@ def require_valid(manifest: Manifest) -> None:
         strays = listed(f"{each['path']} {each['reason']}" for each in manifest["violations"])
         raise MemloraError(
             f"Changeset {manifest['changesetId']} is invalid: {strays}."
-            " Undo that in the view and collect again."
+            " Put that right in the view and collect again."
         )
 
 

@@ -71,14 +71,17 @@ def _check_new_path(source: Source, trusted: Files, folders: set[str]) -> None:
 
 def visible_files(trusted: Files, scopes: list[str]) -> Files:
     """Return the part of a tree that a view of these paths holds."""
-    covered = set(scopes)
-    above = {"", *(f"{folder}/" for scope in scopes for folder in ancestors(scope))}
-    git_rules = {prefix + name for prefix in above for name in _GIT_RULE_FILES}
+    covered, git_rules = set(scopes), set(git_rules_above(scopes))
     return {
         path: state
         for path, state in trusted.items()
         if (covers(covered, path) or path in git_rules) and not is_reserved(path)
     }
+
+
+def git_rules_above(scopes: list[str]) -> list[str]:
+    above = {"", *(f"{folder}/" for scope in scopes for folder in ancestors(scope))}
+    return sorted(prefix + name for prefix in above for name in _GIT_RULE_FILES)
 
 
 def scopes_of(contract: Contract) -> list[str]:

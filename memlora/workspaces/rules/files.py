@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from memlora.workspaces.rules.paths import ROOT, ancestors
 
+PLAIN = "100644"
 SYMLINK = "120000"
 SUBMODULE = "160000"
 

@@ -13,9 +13,8 @@ from typing import Any
 
 from memlora.errors import MemloraError
 from memlora.files import write_atomically
-from memlora.workspaces import keys
+from memlora.workspaces import keys, operations
 from memlora.workspaces.ledger import Ledger
-from memlora.workspaces.operations import OPERATIONS, TRUSTED_WRITES
 from memlora.workspaces.repository import Repository, repository_at
 from memlora.workspaces.rules import seals
 from memlora.workspaces.session import wire
@@ -36,6 +35,8 @@ class Authority:
         self._session = session
         self._key = key
         self._proof_key = wire.proof_key(session, token)
+        # All loaded now, since memlora may be upgraded under a running session.
+        self._operations = {name: operations.load(name) for name in operations.OPERATIONS}
         self._used_nonces: set[str] = set()
         self._nonce_lock = threading.Lock()
 
@@ -44,7 +45,7 @@ class Authority:
             message = json.loads(line)
             request, proof = message["request"], message.get("proof")
             repository = self._served_repository(request["root"])
-            if proof or request["operation"] in (*TRUSTED_WRITES, wire.STOP):
+            if proof or request["operation"] in (*operations.TRUSTED_WRITES, wire.STOP):
                 self._check_proof(request, proof)
             result = self._run(repository, request["operation"], request["arguments"])
         except (MemloraError, OSError) as error:
@@ -83,7 +84,7 @@ class Authority:
             return self._session["sessionId"]
         if operation == wire.STOP:
             return self._stop()
-        return OPERATIONS[operation](Ledger(repository, self._key), **arguments)
+        return self._operations[operation](Ledger(repository, self._key), **arguments)
 
     def _stop(self) -> None:
         with self._repository.locked():

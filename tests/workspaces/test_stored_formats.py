@@ -56,15 +56,17 @@ def test_a_view_of_that_release_collects_and_gains_git_by_an_update(site, tmp_pa
     with tarfile.open(tmp_path / "view.tar") as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
             write(view, {member.name: archive.extractfile(member).read()})
+            (view / member.name).chmod(member.mode)
     label = contract | {"projectRoot": str(site.root), "workspacePath": str(view)}
     write(view, {".awbs-view.json": json.dumps(label), "B/new.txt": "new\n"})
 
     assert kinds(site.collect(view)) == {"B/new.txt": "add"}
     assert site.update(view)["status"] == "up-to-date"
     assert site.git("status", "--porcelain", cwd=view) == "?? B/new.txt"
-    site.apply(STORED / "changeset")
+    site.git("reset", "-q", "--hard", contract["baseCommit"])
+    site.adopt({"B/theirs.txt": ""})
     assert site.update(view)["status"] == "updated"
-    assert (view / "B" / "waiting.txt").exists()
+    assert (view / "B" / "theirs.txt").exists()
     assert site.apply(site.collect(view)["changesetId"])["paths"] == ["B/new.txt"]
     assert site.json("ledger", "verify")["ok"]
 

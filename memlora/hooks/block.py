@@ -3,14 +3,16 @@
 import sqlite3
 
 from memlora.clients.interface import Reply
-from memlora.hooks import ledger
+from memlora.hooks import lane, ledger
 from memlora.hooks.call import Call
 from memlora.retrieval.block import Block
+from memlora.retrieval.frame import MAX_BYTES, size
 
 
 def block_reply(call: Call) -> Reply | None:
+    briefing = lane.briefing(call.project.root) if call.project.root != call.project.main else ""
     if not call.settings.session_block:
-        return None
+        return Reply(briefing)
     (newest,) = call.store.execute("SELECT coalesce(max(seq), 0) FROM memories").fetchone()
     block = Block(call.store, call.project)
     try:
@@ -21,4 +23,6 @@ def block_reply(call: Call) -> Reply | None:
         from memlora.diagnostics import warn
 
         warn(call.project.folder, "render ledger", error)
-    return Reply(block.text)
+    both = "\n".join(filter(None, (briefing, block.text)))
+    # A cut would take the block's closing frame, and a denial still tells the lane.
+    return Reply(both if size(both) <= MAX_BYTES else block.text)

@@ -49,6 +49,9 @@ def test_an_agent_in_a_view_has_the_parents_memory_and_is_held_to_its_lane(proje
         return agent.fire("PreToolUse", "one-session", tool_name="Write", tool_input=given)
 
     assert RULE in agent.hook("SessionStart", source="startup")
+    for event in ("SessionStart", "SubagentStart"):
+        assert 'Your write paths, from its root: "B".' in agent.hook(event, source="startup")
+    assert "write paths" not in project.hook("SessionStart", source="startup")
     assert site.git("status", "--porcelain", cwd=view) == ""
     assert not writes("B/new.txt").denied
     for _ in range(2):
@@ -65,6 +68,7 @@ def test_an_agent_in_a_view_has_the_parents_memory_and_is_held_to_its_lane(proje
 def test_a_view_has_the_mcp_server_unless_that_file_is_the_agents_task(project, site):
     view, own = site.view("--write", "."), site.view("--write", ".mcp.json,.codex/hooks.json")
     write(own, {".mcp.json": "{}", ".codex/hooks.json": "{}"})
+    site.git("add", "--force", ".mcp.json", ".codex/hooks.json", cwd=own)  # `init` excluded them.
 
     checks = {c["name"]: c["status"] for c in agent_in(project, view).json("doctor")["checks"]}
 

@@ -9,8 +9,8 @@ from memlora.workspaces.storage import Json
 
 def bootstrap(ledger: Ledger) -> Json:
     git = ledger.repository.git
-    with ledger.locked():
-        if ledger.read(lambda _: True):
+    with ledger.locked() as head:
+        if head:
             raise MemloraError("The ledger already exists. To trust new commits, run `awbs adopt`.")
         commit = commits.resolve(git, "HEAD")
         if not commit:

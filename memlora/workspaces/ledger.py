@@ -48,14 +48,17 @@ class Ledger(NamedTuple):
         return view, links[-1]
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Be the only writer, first finishing the bookkeeping of one that was killed."""
+    def locked(self) -> Iterator[Link | None]:
+        """Be the only writer, first finishing the bookkeeping of one that was killed.
+
+        Yields the head, if the ledger has one.
+        """
         with self.repository.locked():
             links = self.read(lambda _: True)
             if links and self._mark() != _mark_of(links[-1]):
                 mirrors.repair(self.repository, self.whole())
                 self._write_mark(links[-1])
-            yield
+            yield links[-1] if links else None
 
     def append(
         self, head: Link | None, event: Event, trusted: Trusted, keep: str | None = None

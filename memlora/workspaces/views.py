@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memlora.errors import MemloraError
-from memlora.files import write_atomically
 from memlora.git import Git
 from memlora.workspaces.git import checkouts, trees
 from memlora.workspaces.ledger import Ledger, trusted_at
@@ -28,9 +27,9 @@ def create(
     repository, folder = ledger.repository, Path(out).resolve()
     folders = paths.typed_as_folders(write)
     read, write = paths.parse_flags(read), paths.parse_flags(write)
-    with ledger.locked():
+    with ledger.locked() as newest:
         _check_destination(repository, folder)
-        head = ledger.head()
+        head = newest or ledger.head()
         trusted = trees.list_tree(repository.git, head.tree)
         sources = contracts.find_sources(trusted, read, write)
         _hash_file_sources(repository, sources, trusted)
@@ -113,10 +112,8 @@ def write_label(repository: Repository, view: View, folder: Path, files: Files) 
         "updates": len(view.updates),
         "submodules": [path for path, state in files.items() if state.mode == SUBMODULE],
     }
-    # Drafted in .git, where what a kill leaves is no change.
-    for name in (paths.LABEL, "label"):
-        write_atomically(folder / ".git" / name, pretty(label))
-    (folder / ".git" / "label").replace(folder / paths.LABEL)
+    for path in (f".git/{paths.LABEL}", paths.LABEL):
+        checkouts.put_whole(folder, path, pretty(label))
 
 
 def git_in(repository: Repository, view: View) -> Git:

@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import signal
+import sys
 import tempfile
 from pathlib import Path
 
@@ -74,9 +75,8 @@ def test_run_refuses_a_missing_program(site):
 @pytest.mark.parametrize("stop", SIGNALS, indirect=True)
 def test_an_interrupted_run_leaves_the_view_and_says_how_to_go_on(site, tmp_path, stop):
     view = tmp_path / "my view"
-    process = site.spawn(
-        "run", "--out", view, "--write", "B", "sh", "-c", ":>B/new; exec sleep 600"
-    )
+    agent = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); open('B/new', 'w'); s.pause()"
+    process = site.spawn("run", "--out", view, "--write", "B", sys.executable, "-c", agent)
     wait_until((view / "B" / "new").exists)
 
     process.send_signal(stop)
@@ -121,7 +121,7 @@ def test_only_the_tree_that_passed_is_applied(site):
 def test_an_interrupted_check_applies_nothing_and_leaves_nothing(site, tmp_path, temporary, stop):
     changeset, note = site.changeset({"B/new": ""}), tmp_path / "pid"
     # It reports success when it is stopped, and leaves a child that will not stop.
-    stubborn = f"sh -c 'trap \"\" TERM; echo $$ > {note}; exec sleep 600'"
+    stubborn = f"sh -c 'trap \"\" TERM; echo $$; exec sleep 600' > {shlex.quote(str(note))}"
     check = f"trap 'exit 0' TERM; {stubborn} & wait"
     process = site.spawn("changeset", "apply", changeset, "--check", check)
     wait_until(lambda: note.exists() and note.read_text().endswith("\n"))
@@ -131,3 +131,23 @@ def test_an_interrupted_check_applies_nothing_and_leaves_nothing(site, tmp_path,
     assert b"interrupted" in process.communicate()[1] and process.returncode
     assert os.listdir(temporary) == [] and "B/new" not in site.trusted_paths()
     wait_until(lambda: has_ended(int(note.read_text())))
+
+
+@pytest.mark.parametrize("stop", ["SIGTERM"], indirect=True)
+def test_a_signal_in_the_merge_after_the_check_leaves_nothing_either(
+    site, tmp_path, temporary, stop
+):
+    site.adopt({".gitattributes": "b.txt merge=slow\n"})
+    changeset = site.changeset({"B/b.txt": "mine\n"})
+    site.adopt({"B/b.txt": "theirs\n"})
+    checked, merging, released = (tmp_path / name for name in ("checked", "merging", "released"))
+    waits = f":>'{merging}'; until test -e '{released}'; do sleep 0.05; done"
+    site.git("config", "merge.slow.driver", f"if test -e '{checked}'; then {waits}; fi")
+    process = site.spawn("changeset", "apply", changeset, "--rebase", "--check", f":>'{checked}'")
+    wait_until(merging.exists)
+
+    process.send_signal(stop)
+    released.touch()
+
+    process.communicate()
+    assert process.returncode == 128 + stop and os.listdir(temporary) == []

@@ -2,6 +2,10 @@
 
 import atexit
 import gc
+import signal
+import sys
+import threading
+from functools import partial
 
 import click
 
@@ -30,6 +34,16 @@ def workspace(context: click.Context) -> None:
     gc.disable()
     context.call_on_close(gc.enable)
     atexit.register(gc.freeze)
+    if threading.current_thread() is threading.main_thread():
+        _exit_on_signals(context)
+
+
+def _exit_on_signals(context: click.Context) -> None:
+    """Unwind as for Ctrl-C, so that drafts and temporary folders are removed."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda got, _: sys.exit(run.SIGNALLED + got))
+            context.call_on_close(partial(signal.signal, number, signal.SIG_DFL))
 
 
 for command in (

@@ -16,7 +16,7 @@ from memlora.cli.workspace.shared import here, report, token_option
 from memlora.errors import MemloraError
 
 # A shell reports a death by signal as this plus the signal's number.
-_SIGNALLED = 128
+SIGNALLED = 128
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -65,9 +65,9 @@ def run(
             raise MemloraError(
                 f"Cannot run {program}: {error.strerror}. {_go_on(folder)}"
             ) from error
-    if caught or code < 0 or code == _SIGNALLED + signal.SIGINT:
+    if caught or code < 0 or code == SIGNALLED + signal.SIGINT:
         echo(f"The run was interrupted. {_go_on(folder)}", err=True)
-        sys.exit(_SIGNALLED + (caught[0] if caught else abs(code) % _SIGNALLED))
+        sys.exit(SIGNALLED + (caught[0] if caught else abs(code) % SIGNALLED))
 
     try:
         found = changesets.collected(repository, folder)

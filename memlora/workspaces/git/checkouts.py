@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memlora.files import write_atomically
 from memlora.git import Git
 from memlora.workspaces.git import trees
 from memlora.workspaces.rules.files import Files
@@ -61,8 +60,16 @@ def borrow(git: Git, git_dir: Path, folder: Path, commit: str) -> None:
             write_under(own, name, (git_dir / name).read_bytes())
     if not (own / "HEAD").exists():
         write_under(own, f"refs/heads/{BRANCH}", f"{commit}\n".encode())
-        write_atomically(own / "HEAD", f"ref: refs/heads/{BRANCH}\n".encode())
-    write_atomically(own / "objects" / _ALTERNATES, os.fsencode(git_dir / "objects") + b"\n")
+        put_whole(folder, ".git/HEAD", f"ref: refs/heads/{BRANCH}\n".encode())
+    put_whole(folder, f".git/objects/{_ALTERNATES}", os.fsencode(git_dir / "objects") + b"\n")
+
+
+def put_whole(folder: Path, path: str, content: bytes) -> None:
+    """Write a file that a kill cannot leave half done. Like git's checkout, it syncs nothing."""
+    draft = folder / ".git" / "awbs-draft.tmp"
+    draft.write_bytes(content)
+    (folder / path).parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(folder / path)
 
 
 def ignore(folder: Path, paths: Iterable[str]) -> None:

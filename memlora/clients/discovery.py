@@ -10,7 +10,6 @@ from memlora.clients.transcripts import Transcript, identify
 
 
 def discover(
-    roots: Sequence[str],
     belongs: Callable[[str], bool],
     client: str | None = None,
     since: float = 0,
@@ -22,7 +21,7 @@ def discover(
     grows while its time stands still.
     """
     belongs = cache(belongs)
-    files = (each.transcript_files(roots) for each in CLIENTS if client in (None, each.name))
+    files = (each.transcript_files() for each in CLIENTS if client in (None, each.name))
     for path in chain.from_iterable(files):
         try:
             is_new = path.stat().st_mtime >= since or _has_grown(path, read_until or {})

@@ -93,8 +93,8 @@ class Client:
         """Return when it last wrote a transcript that no hook may have reported, or 0."""
         return 0
 
-    def transcript_files(self, roots: "Sequence[str]") -> "Iterable[Path]":
-        """Return the files that may hold sessions begun in or under these folders."""
+    def transcript_files(self) -> "Iterable[Path]":
+        """Return the files that may hold sessions."""
         return ()
 
     def identify(self, record: "Record", name: str) -> tuple[str, str | None, bool] | None:

@@ -78,7 +78,7 @@ _GIT_PHRASES = {"forcepush": "git push{} --force", "amend": "git commit --amend"
 _IN_CODE = ("import {}", "from {}", 'from "{}"', "from '{}'", "require(*{}", "{}(")
 _EXCEPTION = re.compile(r"\b(?:except|unless|only in|but (?:not )?in)\b", re.IGNORECASE)
 _SUCCESSOR = re.compile(
-    r"\b(?:switched|moved|went|instead|now|we use|use|went back)\b|"
+    r"\b(?:because|switched|moved|went|instead|now|we use|use|went back)\b|"
     + in_other_languages("takes instead"),
     re.IGNORECASE,
 )

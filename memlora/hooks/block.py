@@ -3,17 +3,19 @@
 import sqlite3
 
 from memlora.clients.interface import Reply
-from memlora.hooks import ledger
+from memlora.hooks import lane, ledger
 from memlora.hooks.call import Call
 from memlora.retrieval.block import Block
+from memlora.retrieval.frame import size
 from memlora.store import finding
 
 
 def block_reply(call: Call) -> Reply | None:
+    briefing = lane.briefing(call.project.root) if call.project.root != call.project.main else ""
     if not call.settings.session_block:
-        return None
+        return Reply(briefing)
     newest = finding.newest_seq(call.store)
-    block = Block(call.stores(), call.project, call.audience())
+    block = Block(call.stores(), call.project, call.audience(), taken=size(briefing))
     try:
         call.notes.mark(ledger.BLOCK, {ledger.NEWEST: str(newest)})
         if block.text:
@@ -22,4 +24,4 @@ def block_reply(call: Call) -> Reply | None:
         from memlora.diagnostics import warn
 
         warn(call.project.folder, "render ledger", error)
-    return Reply(block.text)
+    return Reply("\n".join(filter(None, (briefing, block.text))))

@@ -87,7 +87,7 @@ def _discover(store: Store, client: str | None, since: int) -> list[Transcript]:
         # The folder has gone, as after a move or a worktree's removal.
         return any(f"{comparable_path(cwd)}/".startswith(f"{comparable_path(r)}/") for r in roots)
 
-    return list(discover(roots, belongs, client, since / 1000, cursors.offsets(store.db)))
+    return list(discover(belongs, client, since / 1000, cursors.offsets(store.db)))
 
 
 def queue_import(

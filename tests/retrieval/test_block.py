@@ -13,24 +13,28 @@ def block(hook):
     return lambda source="startup", **more: hook("session-start", source=source, **more).text
 
 
-def test_the_block_groups_notes_by_kind_and_source(say, block):
+def test_the_block_groups_notes_by_trust_kind_and_source(say, block):
     say("Prefer short functions.", kinds.SOFT)
     say("Orders live in Postgres.", authority=kinds.ACCEPTED)
     say("Celery lost tasks.", kinds.DEAD_END, kinds.ASSISTANT)
     say("Never log passwords.", kinds.HARD, days=1)
+    say("Keep commits small.", kinds.SOFT, kinds.EXPLICIT)
 
     assert re.sub(r"\[\w{6}\] ", "", block()).splitlines()[2:] == [
-        "## Hard rules",
-        "user, 2026-05-30:",
-        "- Never log passwords.",
-        "## Dead ends",
-        "assistant, 2026-05-29:",
-        "- Celery lost tasks.",
-        "## Decisions",
-        "accepted by user, 2026-05-29:",
-        "- Orders live in Postgres.",
         "## Preferences",
         "user, 2026-05-29:",
+        "- Keep commits small.",
+        "## Hard rules, as heard",
+        "user, 2026-05-30, unconfirmed:",
+        "- Never log passwords.",
+        "## Dead ends, as heard",
+        "assistant, 2026-05-29, unconfirmed:",
+        "- Celery lost tasks.",
+        "## Decisions, as heard",
+        "accepted by user, 2026-05-29, unconfirmed:",
+        "- Orders live in Postgres.",
+        "## Preferences, as heard",
+        "user, 2026-05-29, unconfirmed:",
         "- Prefer short functions.",
         CLOSING,
     ]

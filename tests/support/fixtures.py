@@ -34,6 +34,25 @@ def project(new_project):
 
 
 @pytest.fixture
+def new_local(home, tmp_path, monkeypatch):
+    """Make projects of one user that run in this process."""
+    from tests.support.local import Local
+
+    def make(name="my project", init=True):
+        made = Local(home, tmp_path.resolve() / name, monkeypatch)
+        if init:
+            made.init()
+        return made
+
+    return make
+
+
+@pytest.fixture
+def local(new_local):
+    return new_local()
+
+
+@pytest.fixture
 def store(tmp_path):
     """A store in this process, with no hooks and no worker: much quicker than `project`."""
     from memlora.project import Project as Located

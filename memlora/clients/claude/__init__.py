@@ -68,10 +68,10 @@ class Claude(Client):
 
         return ClaudeReader(session, state, record_at)
 
-    def transcript_files(self, roots: "Sequence[str]") -> "Iterable[Path]":
+    def transcript_files(self) -> "Iterable[Path]":
         from memlora.clients.claude.files import transcript_files
 
-        return transcript_files(roots)
+        return transcript_files()
 
     def identify(self, record: "Record", name: str) -> tuple[str, str | None, bool] | None:
         from memlora.clients.claude.files import identify

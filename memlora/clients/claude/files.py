@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from memlora.clients.records import Record, string
@@ -12,7 +12,7 @@ def claude_home() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def transcript_files(roots: Sequence[str]) -> Iterable[Path]:
+def transcript_files() -> Iterable[Path]:
     """A folder's name proves nothing, since the user can choose it: only the records tell."""
     return sorted(claude_home().glob("projects/*/*.jsonl"))
 

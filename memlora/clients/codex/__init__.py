@@ -78,7 +78,7 @@ class Codex(Client):
 
         return CodexReader(session, state, record_at)
 
-    def transcript_files(self, roots: "Sequence[str]") -> "Iterable[Path]":
+    def transcript_files(self) -> "Iterable[Path]":
         from memlora.clients.codex.files import transcript_files
 
         return transcript_files()

@@ -18,7 +18,7 @@ def record_applied(store: Store, applied: Json, contract: Contract) -> None:
     view = contract["ext"]["workspacePath"]
     made_at = round(datetime.fromisoformat(contract["createdAt"]).timestamp() * 1000)
     since = (made_at - SLACK_MS) / 1000
-    transcripts = list(discover([view], lambda cwd: Path(cwd).is_relative_to(view), None, since))
+    transcripts = list(discover(lambda cwd: Path(cwd).is_relative_to(view), None, since))
     sessions = sorted({transcript.id.partition("/")[0] for transcript in transcripts})
     with store.transaction():
         if events.about(store.db, applied["changesetId"], events.CHANGESET_APPLIED):

@@ -220,7 +220,7 @@ def uphold(store: Store, reference: str) -> None:
 def after(store: Store, *memories: str) -> int:
     """Return now, or later if a clock that ran ahead has touched one of these memories."""
     touched = [reading.find_memory(store.db, memory)["touched"] // 1000 for memory in memories]
-    return max(clock.now(), *(at + 1 for at in touched))
+    return max([clock.now(), *(at + 1 for at in touched)])
 
 
 def _settle(store: Store, kind: str, one: str, other: str) -> None:

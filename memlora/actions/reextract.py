@@ -1,5 +1,6 @@
 """Runs today's models over the stored evidence. What people said or did to memories stays."""
 
+import sqlite3
 from dataclasses import replace
 
 from memlora import kinds
@@ -29,15 +30,27 @@ def reextract(store: Store, toolkit: Toolkit) -> None:
 def rate_again(store: Store, toolkit: Toolkit, session: str) -> int:
     """As `reextract`, but no statement or link is lost. Return how many went to the inbox."""
     found, stored = _found_in(store, toolkit, session), _open_to_change(store, session)
+    known = statements.of_session(store.db, session)
     rated = [_rated(store, old, found.get(old.id)) for old in stored.values()]
     with store.transaction():
         for draft in rated:
             if draft != stored[draft.id]:
                 drafts.record(store, draft)
     for draft in found.values():
-        if not statements.find(store.db, draft.id):
-            _restate(store, toolkit, draft, None)
+        if not statements.find(store.db, draft.id) and not any(
+            _overlap(draft, row) for row in known
+        ):
+            linking.link(store.db, toolkit, [draft])
+            # As the older of a pair, it would give its id to a memory that has one.
+            draft.links = [link for link in draft.links if link[0] == draft.id]
+            with store.transaction():
+                drafts.record(store, draft)
     return sum(draft.trust == kinds.CANDIDATE != stored[draft.id].trust for draft in rated)
+
+
+def _overlap(draft: Draft, said: sqlite3.Row) -> bool:
+    meets = draft.quote_start < said["quote_end"] and said["quote_start"] < draft.quote_end
+    return bool(meets and draft.source == said["source"])
 
 
 def _rated(store: Store, old: Draft, new: Draft | None) -> Draft:

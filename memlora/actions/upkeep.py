@@ -51,7 +51,7 @@ def _typed(store: Store, quote: str) -> Draft | None:
             said = sentence.text
             if (
                 _bare(said) == wanted
-                and not is_within(sentence.start, foreign)
+                and not is_within(sentence.end - 1, foreign)
                 and not cues.asks(said)
             ):
                 text = wording.tidy(said)

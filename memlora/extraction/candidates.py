@@ -29,7 +29,7 @@ def candidates(rated: Rated, heard: Sequence[Fact], authority: str, foreign: Spa
     found: dict[int, Fact] = {}
     for at in likeliest[: MOST_IN_A_MESSAGE[passage.role]]:
         rating, sentence = rated.ratings[at], passage.sentences[at]
-        own = not is_within(sentence.start, foreign)
+        own = not is_within(sentence.end - 1, foreign)
         is_typed = own and passage.role == "user"
         if rating.promise <= 0 and not is_typed:
             continue

@@ -35,7 +35,7 @@ _INTRODUCTION = re.compile(
     rf"""\b(?:this|these|following|here(?:['’]s|\ is|\ are)\ (?:the|an?|their|his|her|what))
         \ (?:[\w-]+\ ){{0,2}}{_MATERIAL}\b[^\n]{{0,120}}?(?::\s|\n)
       | \b{_MATERIAL}(?:\ (?:below|from\ [^\n:]{{1,40}}))?:[ ]*\n | \b{_MATERIAL}\ below\b
-      | \b{_HANDS_OVER}\ (?:this|these|the\ following)\b[^\n.]{{0,80}}?(?::\s|\n)
+      | \b{_HANDS_OVER}\ (?:this|these|the\ following)\b(?:[^\n.]|\.\w){{0,80}}?(?::\s|\n)
       | (?<!\bi\ )(?<!\bwe\ )\b(?:says|said|wrote|writes|reads|sent|posted|filed|replied|suggested)
         (?:\ (?:me|us|this)){{0,2}}:\s
       | ^(?=(?:title|subject|from):\ |you\ are\ an?\ |-{{3,}}\ ?(?:forwarded|original))

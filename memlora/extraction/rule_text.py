@@ -16,6 +16,7 @@ _NO_RULES = re.compile(
     r"|<((?:\w+[-_])?example)s?\b[^<>]{0,80}>.*?(?:</\1s?>|\Z)",
     re.DOTALL,
 )
+_FORBIDS = re.compile(r"\b(?:never|not|don['’]?ts?|avoid|forbidden|banned|anti)\b", re.IGNORECASE)
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 _EXAMPLE = re.compile(
     r"\W*(?:(?:bad|good|wrong|right|correct|incorrect)(?: "
@@ -58,6 +59,8 @@ def statements_in(text: str) -> Iterator[tuple[int, str]]:
         # "It is slow." belongs to the rule before it.
         while covered + 1 < len(sentences) and _leans_back(sentences[covered + 1], sentence):
             covered += 1
+        if not _needs_its_heading(sentence):
+            sentence.heading = ""  # A rule keeps its words, and so its id, when it is moved.
         said = wording.standalone(sentences[at : covered + 1])
         if len(terms(said)) > 1:
             yield bisect(line_ends, sentence.start) + 1, said
@@ -77,6 +80,11 @@ def _is_a_statement(sentence: Sentence) -> bool:
     return not (
         sentence.block == "heading" or is_header or is_example or only_leads or only_imports
     )
+
+
+def _needs_its_heading(sentence: Sentence) -> bool:
+    is_slight = sentence.block == "row" or len(terms(sentence.text)) < 3
+    return is_slight or _FORBIDS.search(sentence.heading) is not None
 
 
 def _leans_back(sentence: Sentence, before: Sentence) -> bool:

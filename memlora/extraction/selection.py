@@ -126,7 +126,7 @@ def _stated(rated: Rated, foreign: Spans) -> list[Fact]:
         text, rating = sentence.text, rated.ratings[at]
         if at <= covered or cues.asks(text) or cues.is_injected(text):
             continue
-        if is_within(sentence.start, foreign):
+        if is_within(sentence.end - 1, foreign):
             continue
         dictated = _dictated(rated.passage.sentences, at)
         kind = cues.plain_type(dictated or text)

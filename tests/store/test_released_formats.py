@@ -27,7 +27,7 @@ def assert_whole(project, released):
     fields = ("id", "type", "text", "status", "authority", "author", "said_at", "replaced_by")
     expected = json.loads((released / "memories.json").read_bytes())
     found = {memory["id"]: memory for memory in project.json("show", "--all")}
-    kept = [[found.pop(memory["id"])[f] for f in fields] for memory in expected]
+    kept = [[each[f] for f in fields] for each in (found.pop(memory["id"]) for memory in expected)]
     assert kept == [[memory[f] for f in fields] for memory in expected]
     assert {memory["status"] for memory in found.values()} <= {"candidate"}
 

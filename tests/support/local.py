@@ -5,6 +5,7 @@ import json
 import subprocess
 import threading
 import uuid
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 from click.testing import CliRunner
@@ -38,6 +39,13 @@ class Local(harness.Project):
     def drain(self):
         with Store(require_project(str(self.root))) as store:
             Consumer(store, threading.Event()).run_until_idle(0)
+
+    def say(self, turns, session=None):
+        """Stamp them now, so that they come in order with the commands around them."""
+        session = super().say([turn | {"time": datetime(1999, 1, 1)} for turn in turns], session)
+        path, now = self.transcript_path(session), datetime.now(UTC).isoformat()
+        path.write_text(path.read_text().replace("1999-01-01T00:00:00.000Z", now))
+        return session
 
     def fire(self, event, session=None, **fields):
         payload = json.loads(self.payload(event, session or str(uuid.uuid4()), **fields))

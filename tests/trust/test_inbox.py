@@ -5,7 +5,7 @@ import json
 import pytest
 
 RULE = "Never import pytz."
-VAGUE = "the exporter felt a bit sluggish yesterday with the large customer files"
+VAGUE = "Why is the exporter so sluggish with large customer files?"
 WRAPPER = (
     "You are working inside Harbor, an app that runs agents side by side in workspaces. "
     "Always use the prefix `dev/` before the branch name. "
@@ -27,11 +27,11 @@ def test_a_plain_rule_or_setting_is_heard_at_once(local, text):
 
 
 def test_a_candidate_is_listed_but_never_injected(local):
-    local.tell(f"Take a look. {VAGUE}. Tell me what you find.")
+    local.tell(f"Take a look. {VAGUE} Tell me what you find.")
     local.tell("hello again")
     local.tools.note("Exports are streamed, since they do not fit in memory.")
 
-    assert everything(local)[f"{VAGUE}."] == "candidate"
+    assert everything(local)[VAGUE] == "candidate"
     assert local.memories() == []
     assert "<memlora-notes>" not in local.block()
     assert local.hook("UserPromptSubmit", prompt="are exports streamed?") == ""

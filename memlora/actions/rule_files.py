@@ -20,7 +20,7 @@ from memlora.text.redact import redact
 MAX_FILES, MAX_RULES = 500, 10_000
 MAX_IMPORT_DEPTH = 5
 # In the inbox, a client's own notes rank with the likelier candidates.
-OWN_MEMORY_SCORE = 3.0
+OWN_MEMORY_SCORE = 3.5
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".cursorrules")
 _FOLDERS = (".claude/rules", ".cursor/rules")

@@ -18,12 +18,13 @@ from memlora.text.rarity import is_foreign, is_readable
 DELTA = Path(__file__).with_name("weights") / "sentence_encoder.npz"
 # Chosen on projects left out of the first round of training.
 THRESHOLDS = {
-    "user": Thresholds(at_work=0, plain=0, offer=0, candidate=-4, brief=1.0),
-    "assistant": Thresholds(at_work=0, plain=-1.1, offer=-0.8, candidate=-4),
+    "user": Thresholds(at_work=-0.05, plain=0, offer=0, candidate=-4.0, brief=1.2),
+    "assistant": Thresholds(at_work=0.4, plain=-0.5, offer=-0.8, candidate=-3.2),
 }
-ENCODER_SHARE, MULTILINGUAL_SHARE = 0.6, 0.4
+ENCODER_SHARE, MULTILINGUAL_SHARE = 0.5, 0.4
 # An encoder is a hundred times slower, and seldom lifts a sentence from further down than this.
 PLAUSIBLE = -1.5
+PROMISING = 0.7
 # Bounds the time that a pasted document takes.
 MAX_ENCODED = {"user": 40, "assistant": 6}
 
@@ -64,7 +65,8 @@ class BlendedClassifier:
         odds, plainness = self._first.scores(passage)
         ratings = lexical.ratings(passage, odds, plainness, lexical.THRESHOLDS)
         hopes = [
-            max(r.keep, r.offer if accepted else r.keep, r.promise + PLAUSIBLE) for r in ratings
+            max(r.keep, r.offer if accepted else r.keep, r.promise - PROMISING + PLAUSIBLE)
+            for r in ratings
         ]
         best = np.argsort(np.negative(hopes), kind="stable")[: MAX_ENCODED[passage.role]]
         waiting = [at for at in best.tolist() if hopes[at] > PLAUSIBLE]

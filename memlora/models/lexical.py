@@ -41,8 +41,8 @@ class Thresholds(NamedTuple):
 
 # Chosen on projects left out of training.
 THRESHOLDS = {
-    "user": Thresholds(at_work=-0.25, plain=0, offer=0, candidate=-3.7, brief=1.0),
-    "assistant": Thresholds(at_work=0.5, plain=-0.5, offer=-0.8, candidate=-2.9),
+    "user": Thresholds(at_work=-0.25, plain=0, offer=0, candidate=-4.0, brief=1.0),
+    "assistant": Thresholds(at_work=0.5, plain=-0.5, offer=-0.8, candidate=-3.2),
 }
 PLAIN_TALK, BRIEF_CHARS = 0.7, 160
 # The gate has seen few real reports outside English. In any language, a long message is one.

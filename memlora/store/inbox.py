@@ -5,7 +5,7 @@ import sqlite3
 from memlora import kinds
 
 # From this promise on, an entry counts towards the suggestion to tidy.
-PROMISING = 1.0
+PROMISING = 2.5
 
 _OPEN_DOUBTS = f"""
     SELECT memories.*, reason FROM doubts

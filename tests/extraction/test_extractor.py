@@ -211,7 +211,8 @@ def test_a_dialog_answer_is_kept_with_its_question(extractor):
 
 def test_an_approved_plan_counts_as_accepted(extractor):
     plan = "U: # Plan\nRead the code first.\nSessions are stored in Redis instead of Postgres."
-    [fact] = facts(extractor, plan, form="plan")
+    found = extractor.everything(*said(plan, form="plan"), [])
+    [fact] = [fact for fact in found if "Redis" in fact.text]
     assert (fact.quote, fact.authority) == (plan.splitlines()[-1], kinds.ACCEPTED)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from memlora.extraction.features import Passage
-from memlora.models.blend import DELTA, MAX_ENCODED, BlendedClassifier
+from memlora.models.blend import DELTA, MAX_ENCODED, BlendedClassifier, english
 from memlora.models.encoder import load_encoder
-from memlora.models.lexical import WEIGHTS, LexicalClassifier
+from memlora.models.lexical import PLAIN, WEIGHTS, LexicalClassifier
 from memlora.text.split import split
 
 
@@ -17,7 +17,7 @@ def lexical():
 
 @pytest.fixture(scope="module")
 def blend(lexical, heads):
-    return BlendedClassifier(lexical, load_encoder(heads, DELTA))
+    return BlendedClassifier(lexical, english(load_encoder(heads, DELTA)))
 
 
 def revised(blend, lexical, role, text):
@@ -33,7 +33,7 @@ def test_only_plausible_sentences_are_encoded(blend, lexical):
 
 
 def test_a_long_message_costs_a_bounded_number_of_encodings(blend, lexical):
-    text = "\n".join(f"The limit is now {size} MB instead of 5 MB." for size in range(100))
+    text = "\n".join(f"We never accept uploads over {size} MB." for size in range(100))
     assert len(revised(blend, lexical, "assistant", text)) == MAX_ENCODED["assistant"]
 
 
@@ -43,7 +43,7 @@ def test_chinese_and_japanese_stay_with_the_lexical_tier(blend, lexical):
 
 def test_the_delta_tells_a_decision_from_progress_talk(heads):
     inputs = [("We use Postgres for billing.", "user"), ("Let me check the logs.", "assistant")]
-    assert np.sign(load_encoder(heads, DELTA).logits(inputs)[:, 0]).tolist() == [1, -1]
+    assert np.sign(load_encoder(heads, DELTA).logits(inputs)[:, PLAIN]).tolist() == [1, -1]
 
 
 def test_the_shipped_weights_stay_under_ten_megabytes():

@@ -105,7 +105,8 @@ def test_a_scripts_prompt_is_at_most_a_candidate(local):
 
 def test_what_was_not_surely_heard_leaves_the_block_but_still_comes_with_a_prompt(local):
     local.tell(RULE)
-    local.tell("the coupon field takes 12 characters")
+    local.tell("coupons expire after 12 days")
+    assert local.texts("show", "--pinned") == [RULE] != local.texts()
     assert "coupon" in local.block()
 
     for number in range(9):
@@ -113,7 +114,7 @@ def test_what_was_not_surely_heard_leaves_the_block_but_still_comes_with_a_promp
 
     assert "coupon" not in local.block()
     assert RULE in local.block()
-    assert "coupon" in local.hook("UserPromptSubmit", prompt="how long is the coupon field?")
+    assert "coupon" in local.hook("UserPromptSubmit", prompt="when do coupons expire?")
 
 
 def test_a_heard_memory_retires_a_confirmed_one_only_if_the_user_plainly_says_so(local):

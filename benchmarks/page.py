@@ -58,7 +58,7 @@ def cpu_ms_of_views(memories: int) -> dict[str, float]:
             "list": "?",
             "search": f"?q=use+{last.text.split()[2]}&",
             "timeline": f"memory/{last.id}?",
-            **{name: f"{name}?" for name in ("review", "block", "activity")},
+            **{name: f"{name}?" for name in ("inbox", "review", "block", "activity")},
         }
         return {name: cpu_ms(server, root + path + token) for name, path in paths.items()}
 

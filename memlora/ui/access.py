@@ -44,5 +44,8 @@ class Access(BaseHTTPMiddleware):
             return "Other sites cannot use this page."
         token = request.query_params.get("token") or request.cookies.get(self._cookie, "")
         if not secrets.compare_digest(token.encode(), self._token.encode()):
-            return "Open the whole address that `memlora ui` printed, with its token."
+            return (
+                "The token is missing or out of date. Open the whole address that `memlora ui` "
+                "printed. Use another tab to keep what you have typed in this one."
+            )
         return None

@@ -1,46 +1,67 @@
-"""The list of memories: one shelf of it, one page at a time, searched or newest first."""
+"""What the page's lists hold: their shelves, the search, and one page at a time."""
 
+import math
 import sqlite3
+from dataclasses import dataclass
 
 from memlora import kinds
-from memlora.retrieval.memories import recall
+from memlora.retrieval import inbox
+from memlora.retrieval.memories import recall_from_all
+from memlora.store import listing
+from memlora.store.inbox import count
+from memlora.store.listing import ALL, FILED, PINNED, RETIRED, Stores
 
 PAGE_SIZE = 50
 MAX_FOUND = 500
-ALL, RETIRED = "", "retired"
 SHELVES = {
     ALL: "All",
     kinds.HARD: "Rules",
     kinds.DEAD_END: "Dead ends",
     kinds.DECISION: "Decisions",
     kinds.SOFT: "Preferences",
+    PINNED: "Pinned",
+    kinds.HEARD: "Heard",
+    kinds.PERSONAL: "Personal",
+    FILED: "From files",
     RETIRED: "Retired",
 }
 
-_SHELF_OF = f"iif(status = '{kinds.CURRENT}', type, '{RETIRED}')"
-_LISTED = f"FROM memories WHERE type != '{kinds.RETRACTION}'"
-_ON_SHELF = f"{_LISTED} AND :shelf IN ({_SHELF_OF}, iif(status = '{kinds.CURRENT}', '{ALL}', NULL))"
-_NEWEST_FIRST = "ORDER BY said_at DESC, id LIMIT :limit OFFSET :offset"
+
+@dataclass(frozen=True)
+class Leaf:
+    """One page of a long list."""
+
+    number: int
+    last: int
+
+    @classmethod
+    def of(cls, total: int, wanted: str) -> "Leaf":
+        last, wanted = max(1, math.ceil(total / PAGE_SIZE)), wanted[:9]
+        return cls(min(max(int(wanted), 1), last) if wanted.isdecimal() else 1, last)
+
+    @property
+    def offset(self) -> int:
+        return (self.number - 1) * PAGE_SIZE
+
+    def cut(self, rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
+        return rows[self.offset :][:PAGE_SIZE]
 
 
-def shelf_sizes(db: sqlite3.Connection) -> dict[str, int]:
-    rows = db.execute(f"SELECT {_SHELF_OF}, count(*) {_LISTED} GROUP BY 1")
-    sizes = dict.fromkeys(SHELVES, 0) | dict(map(tuple, rows))
-    return sizes | {ALL: sum(sizes[kind] for kind in kinds.TYPES)}
-
-
-def newest(db: sqlite3.Connection, shelf: str, offset: int) -> list[sqlite3.Row]:
-    bounds = {"shelf": shelf, "limit": PAGE_SIZE, "offset": offset}
-    return db.execute(f"SELECT * {_ON_SHELF} {_NEWEST_FIRST}", bounds).fetchall()
-
-
-def search(db: sqlite3.Connection, shelf: str, query: str) -> list[sqlite3.Row]:
-    """Rank as `recall` does, then add what holds the very letters: a half-typed word, or an id."""
-    hits = [] if shelf == RETIRED else recall(db, query, MAX_FOUND)
-    ranked = [hit.memory for hit in hits if shelf in (ALL, hit.memory["type"])]
-    literal = db.execute(
-        f"""SELECT * {_ON_SHELF} AND (instr(lower(text), lower(:query))
-            OR length(:query) > 3 AND instr(id, lower(:query)) = 1) {_NEWEST_FIRST}""",
-        {"shelf": shelf, "query": query, "limit": MAX_FOUND, "offset": 0},
+def search(stores: Stores, shelf: str, query: str) -> list[sqlite3.Row]:
+    """Return the memory with that id, then as `recall` ranks, then what holds the very letters."""
+    hits = [] if shelf == RETIRED else recall_from_all(stores, query, MAX_FOUND)
+    found = (
+        *listing.with_id(stores, query),
+        *listing.on_shelf(stores, shelf, [hit.memory for hit in hits]),
+        *listing.latest(stores, shelf, MAX_FOUND, holding=query),
     )
-    return list({memory["id"]: memory for memory in (*ranked, *literal)}.values())[:MAX_FOUND]
+    return list({memory["id"]: memory for memory in found}.values())[:MAX_FOUND]
+
+
+def waiting(stores: Stores, offset: int) -> list[inbox.Json]:
+    """Return a page of the inbox. A personal memory is there only if doubted, so it leads."""
+    entries: list[inbox.Json] = []
+    for db in reversed(stores):
+        entries += inbox.entries(db, PAGE_SIZE - len(entries), offset)
+        offset = max(offset - count(db), 0)
+    return entries

@@ -13,27 +13,33 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from memlora import kinds
+from memlora import clients, clock, kinds
 from memlora.display import TYPE_LABELS, printable
 from memlora.errors import MemloraError
+from memlora.guard.checks import in_words
 from memlora.health import capture as health
 from memlora.project import Project, require_project
 from memlora.queue import jobs
 from memlora.retrieval.block import BYTES_PER_TOKEN, Block
-from memlora.store import activity, history
-from memlora.store.opening import reading
+from memlora.retrieval.frame import CLOSING, Audience
+from memlora.retrieval.inbox import AROUND_CHARS, hints
+from memlora.store import activity, history, inbox, listing
+from memlora.store.connection import begin
+from memlora.store.finding import count_current
+from memlora.store.opening import reading_all
 from memlora.store.people import People
 from memlora.store.reading import SHORT_ID, as_json, find_memory, open_conflicts
 from memlora.store.sessions import SHORT_SESSION
 from memlora.symbols.code_map import code_map_section
-from memlora.ui import listing
 from memlora.ui.differences import differences
+from memlora.ui.listing import PAGE_SIZE, SHELVES, Leaf, search, waiting
+from memlora.ui.markup import inline, marked
 
 PAIRS_SHOWN = 20
-ENTRIES_SHOWN = 40
 
 Context = dict[str, Any]
-View = Callable[[Request, Project, sqlite3.Connection], Context]
+Stores = list[sqlite3.Connection]
+View = Callable[[Request, Project, Stores], Context]
 
 
 class Pages:
@@ -45,6 +51,7 @@ class Pages:
     def routes(self) -> list[Route]:
         views: dict[str, View] = {
             "/": memories,
+            "/inbox": the_inbox,
             "/memory/{id}": timeline,
             "/review": review,
             "/block": block,
@@ -56,9 +63,10 @@ class Pages:
         """Fill the template that is named after the view."""
         try:
             project = require_project(self._root)  # Its settings may have changed.
-            with reading(project) as db:
-                db.execute("BEGIN")  # One snapshot, though the worker writes meanwhile.
-                context = view(request, project, db) | _on_every_page(db)
+            with reading_all(project) as stores:
+                for db in stores:
+                    begin(db)
+                context = view(request, project, stores) | _on_every_page(stores)
         except MemloraError as error:
             return self._page("problem", {"problem": error}, 404)
         except sqlite3.DatabaseError as error:
@@ -71,40 +79,44 @@ class Pages:
         return HTMLResponse(template.render(context, page=name), status)
 
 
-def _on_every_page(db: sqlite3.Connection) -> Context:
-    unsettled = history.unsettled(db)
+def _on_every_page(stores: Stores) -> Context:
+    unsettled = [case for db in stores for case in history.unsettled(db)]
     return {
+        "in_inbox": sum(map(inbox.count, stores)),
         "to_review": len(unsettled),
         "unsettled": {memory for case in unsettled for memory in case},
-        "my_addresses": People(db).mine,
+        "my_addresses": {address for db in stores for address in People(db).mine},
     }
 
 
-def memories(request: Request, project: Project, db: sqlite3.Connection) -> Context:
+def memories(request: Request, project: Project, stores: Stores) -> Context:
     asked = request.query_params
     query = asked.get("q", "").strip()
-    shelf = asked["shelf"] if asked.get("shelf") in listing.SHELVES else listing.ALL
-    sizes = listing.shelf_sizes(db)
-    found = listing.search(db, shelf, query) if query else []
+    shelf = asked["shelf"] if asked.get("shelf") in SHELVES else listing.ALL
+    sizes = listing.shelf_sizes(stores)
+    found = search(stores, shelf, query) if query else []
     total = len(found) if query else sizes[shelf]
-    pages = max(1, math.ceil(total / listing.PAGE_SIZE))
-    wanted = asked.get("page", "")[:9]
-    number = min(max(int(wanted), 1), pages) if wanted.isdecimal() else 1
-    offset = (number - 1) * listing.PAGE_SIZE
-    rows = found[offset:][: listing.PAGE_SIZE] if query else listing.newest(db, shelf, offset)
+    leaf = _leaf(request, total)
+    rows = leaf.cut(found) if query else listing.latest(stores, shelf, PAGE_SIZE, leaf.offset)
     return {
         "query": query,
         "shelf": shelf,
         "sizes": sizes,
         "total": total,
-        "number": number,
-        "pages": pages,
-        "memories": list(map(as_json, rows)),
+        "leaf": leaf,
+        "memories": [as_json(row) | {"touched": clock.iso(row["touched"] // 1000)} for row in rows],
     }
 
 
-def timeline(request: Request, project: Project, db: sqlite3.Connection) -> Context:
-    story = history.trace(db, find_memory(db, request.path_params["id"]))
+def the_inbox(request: Request, project: Project, stores: Stores) -> Context:
+    leaf = _leaf(request, sum(map(inbox.count, stores)))
+    return {"leaf": leaf, "entries": waiting(stores, leaf.offset)}
+
+
+def timeline(request: Request, project: Project, stores: Stores) -> Context:
+    reference = request.path_params["id"]
+    db = next((db for db in stores if listing.with_id([db], reference)), stores[0])
+    story = history.trace(db, find_memory(db, reference))
     line = [*story["replaced"], story, *story["successors"]]
     return {
         "story": story,
@@ -112,29 +124,45 @@ def timeline(request: Request, project: Project, db: sqlite3.Connection) -> Cont
     }
 
 
-def review(request: Request, project: Project, db: sqlite3.Connection) -> Context:
-    pairs = open_conflicts(db)[:PAIRS_SHOWN]
-    disputes = history.disputed(db)[:PAIRS_SHOWN]
+def review(request: Request, project: Project, stores: Stores) -> Context:
+    pairs = [(db, pair) for db in stores for pair in open_conflicts(db)][:PAIRS_SHOWN]
+    questioned: dict[str, Context] = {}
+    for db in stores:
+        for row in history.disputed(db):
+            questioned[row["id"]] = as_json(row) | {"disputed_by": row["disputed_by"]}
+        for row in inbox.doubted(db):
+            questioned.setdefault(row["id"], as_json(row))["doubt"] = row["reason"]
     return {
-        "pairs": [[as_json(find_memory(db, memory)) for memory in pair] for pair in pairs],
-        "disputes": [(as_json(memory), memory["disputed_by"]) for memory in disputes],
+        "pairs": [[as_json(find_memory(db, memory)) for memory in pair] for db, pair in pairs],
+        "questioned": list(questioned.values())[:PAIRS_SHOWN],
     }
 
 
-def block(request: Request, project: Project, db: sqlite3.Connection) -> Context:
-    given = Block([db], project)
-    code_map = _tokens(code_map_section(project))
+def block(request: Request, project: Project, stores: Stores) -> Context:
+    # A client is not told the rule files that it loads itself.
+    asked = request.query_params.get("client", "")
+    client = asked if asked in clients.names() else clients.names()[0]
+    given = Block(stores, project, Audience(project.root, client))
+    notes, closing, _ = given.text.partition(CLOSING)
+    left_out = given.left_out()
+    leaf = _leaf(request, len(left_out))
     return {
+        "clients": clients.CLIENTS,
+        "client": client,
         "settings": project.settings,
         "text": given.text,
-        "note_tokens": _tokens(given.text) - code_map,
-        "code_map_tokens": code_map,
+        "note_tokens": _tokens(notes + closing) if closing else 0,
+        "code_map_tokens": _tokens(code_map_section(project)),
         "included": len(given.memories),
-        "current": listing.shelf_sizes(db)[listing.ALL],
+        "current": sum(map(count_current, stores)),
+        "total": len(left_out),
+        "leaf": leaf,
+        "left_out": list(map(as_json, leaf.cut(left_out))),
     }
 
 
-def recent_activity(request: Request, project: Project, db: sqlite3.Connection) -> Context:
+def recent_activity(request: Request, project: Project, stores: Stores) -> Context:
+    db, leaf = stores[0], _leaf(request, listing.count_logged(project))
     return {
         "jobs": jobs.counts(db),
         "checks": [
@@ -144,7 +172,23 @@ def recent_activity(request: Request, project: Project, db: sqlite3.Connection) 
             health.check_warnings(project),
         ],
         "saved": activity.gate_savings(project),
-        "entries": activity.recent(project, [db], ENTRIES_SHOWN),
+        "leaf": leaf,
+        "entries": activity.recent(project, stores, PAGE_SIZE, offset=leaf.offset),
+    }
+
+
+def _leaf(request: Request, total: int) -> Leaf:
+    return Leaf.of(total, request.query_params.get("page", ""))
+
+
+def _to_edit(memory: Context) -> Context:
+    """Return what its editor starts with: what saving it untouched would make of it."""
+    is_confirmed = memory["trust"] == kinds.CONFIRMED
+    return {name: memory[name] for name in ("id", "type", "paths", "topics", "checks")} | {
+        "text": printable(memory["text"]),
+        "standing": memory["standing"] or not is_confirmed,
+        "scope": kinds.PROJECT if memory["trust"] == kinds.CANDIDATE else memory["scope"],
+        "file": memory["file"] if is_confirmed else None,
     }
 
 
@@ -165,14 +209,23 @@ def _templates() -> jinja2.Environment:
         # Direction overrides could make a memory read as something that it does not say.
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    templates.filters |= {"local": _local, "grouped": "{:,}".format}
+    templates.filters |= {
+        "local": _local,
+        "grouped": "{:,}".format,
+        "inline": inline,
+        "marked": marked,
+        "in_words": in_words,
+        "to_edit": _to_edit,
+    }
     templates.globals |= {
         "kinds": kinds,
         "TYPE_LABELS": TYPE_LABELS,
-        "SHELVES": listing.SHELVES,
+        "SHELVES": SHELVES,
         "SHORT_ID": SHORT_ID,
         "SHORT_SESSION": SHORT_SESSION,
         "differences": differences,
+        "hints": hints,
+        "AROUND_CHARS": AROUND_CHARS,
         "headline": activity.headline,
         "how_it_was_said": history.how_it_was_said,
     }

@@ -1,3 +1,4 @@
+import contextlib
 import shutil
 import subprocess
 
@@ -6,6 +7,7 @@ import pytest
 from benchmarks.harness import program
 from memlora.project import require_project
 from memlora.store.database import Store
+from memlora.store.personal import personal
 from tests.support.fixtures import missing
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -14,20 +16,39 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 @pytest.fixture
 def shown(project, monkeypatch):
     """The store that the page shows."""
+    monkeypatch.setenv("HOME", str(project.home))  # Its git settings say who "you" are.
     monkeypatch.setenv("MEMLORA_HOME", str(project.home / ".memlora"))
     with Store(require_project(str(project.root))) as opened:
         yield opened
 
 
 @pytest.fixture
-def address(project):
-    """What a running `memlora ui` printed."""
-    command = [program(), "ui", "--no-open"]
-    with subprocess.Popen(
-        command, cwd=project.root, env=project.env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        yield server.stdout.readline().strip()
-        server.kill()
+def mine(shown):
+    """The personal store."""
+    with Store(personal(shown.project)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def serve(project):
+    """Start `memlora ui` in place of any earlier one, and return the address that it prints."""
+    with contextlib.ExitStack() as running:
+
+        def start(*options):
+            running.close()
+            command = [program(), "ui", "--no-open", *options]
+            where = {"cwd": project.root, "env": project.env}
+            server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **where)
+            running.enter_context(server)
+            running.callback(server.kill)
+            return server.stdout.readline().strip()
+
+        yield start
+
+
+@pytest.fixture
+def address(serve):
+    return serve()
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from memlora import kinds
 from memlora.store import reading
 from memlora.ui.listing import PAGE_SIZE
 from tests.corrections.desk import assistant, state, user
+from tests.ui.stock import candidate
 
 MARKUP = "Never inline </textarea><script>alert(1)</script> or <img src=x onerror=alert(2)> tags."
 
@@ -39,7 +40,7 @@ def test_search_correct_retype_forget_and_undo_by_keyboard(page, address, shown)
     assert (kinds.HARD, "Use Valkey for caching.") in current(shown)
 
     page.keyboard.press("f")
-    expect(said).to_have_text("Forgotten.")
+    expect(said).to_have_text("Forgot “Use Valkey for caching.”")
     assert current(shown) == [(kinds.DECISION, "Deploy on Fridays.")]
 
     page.keyboard.press("u")
@@ -66,11 +67,13 @@ def test_conflicts_are_settled_with_one_key_each(page, address, shown):
 
 def test_markup_stays_text_on_every_page(project, page, address, shown):
     memory = state(shown, MARKUP)
+    candidate(shown, f"`{MARKUP}'`", before=MARKUP, after=MARKUP, topics=[MARKUP], paths=[MARKUP])
     state(shown, "Inline what you like.", conflicts=memory)
     project.hook("SessionStart", source="startup")
     page.goto(address)
 
-    for path in ("", "?q=<script>alert(1)", f"memory/{memory}", "review", "block", "activity"):
+    views = ("inbox", "review", "block", "activity")
+    for path in ("", "?q=<script>alert(1)", f"memory/{memory}", *views):
         page.goto(address.partition("?")[0] + path)
         expect(page.locator("main")).to_contain_text("<img src=x onerror=alert(2)> tags.")
         expect(page.locator("main")).to_contain_text("<script>alert(1)")
@@ -78,7 +81,7 @@ def test_markup_stays_text_on_every_page(project, page, address, shown):
 
 
 def test_a_timeline_shows_the_evidence_of_what_was_replaced(project, page, address, shown):
-    project.capture([assistant("What now?"), user("We decided to use Redis for the cache.")])
+    project.capture([assistant("What now?"), user("Remember this: use Redis for the cache.")])
     state(shown, "Use Valkey for the cache.", replaces=project.memories()[0]["id"])
     page.goto(address)
 
@@ -97,7 +100,7 @@ def test_a_refused_memory_keeps_what_was_typed(page, address, shown):
 
     editor.fill(too_long)
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#toast.failed")).to_contain_text("at most 400 characters")
+    expect(page.get_by_role("alert")).to_contain_text("at most 400 characters")
     expect(editor).to_have_value(too_long)
 
     editor.fill("Never use eval.")

@@ -50,12 +50,20 @@ def test_odd_requests_get_a_plain_answer_and_change_nothing(address, shown):
 
     for query in ("page=0", "page=99999999999999999999", "page=²", "shelf=x", 'q="* OR (', "q=\0"):
         assert send(address, "/?" + urlencode([tuple(query.split("="))]), **own)[0] == 200
+    for path in ("/inbox?page=7", "/activity?page=-1", "/block?client=x&page=2"):
+        assert send(address, path, **own)[0] == 200
     assert send(address, "/memory/ffffff", **own)[0] == 404
     for form in (
         {"do": "purge", "id": memory},
         {"do": "forget"},
         {"do": "correct", "id": memory, "text": " "},
         {"do": "correct", "id": memory, "type": "RETRACTION"},
+        {"do": "correct", "id": memory, "scope": "world"},
+        {"do": "correct", "id": memory, "paths": '["/etc"]'},
+        {"do": "correct", "id": memory, "checks": "[" * 20_000},
+        {"do": "correct", "id": memory, "standing": "1"},
+        {"do": "choose", "id": memory},
+        {"do": "redo"},
     ):
         assert send(address, "/change", form, **own)[0] == 400
     assert [row["text"] for row in reading.list_memories(shown.db)] == ["Deploy on Fridays."]

@@ -1,101 +1,43 @@
-// The server renders everything. This moves through it by keyboard, sends its forms, and swaps in
-// the parts marked `data-live` when they may have changed.
+// The server renders the pages. This turns keys and clicks into moves and changes.
+
+import { change, isSaving, refresh, saved } from "./changes.js";
+import { changesIn, openEditors } from "./editor.js";
+import { dismiss, tell } from "./messages.js";
+import {
+  activeRow, isInSight, isTyping, mark, markedBar, markedRows, rowOf, rows, select, showMarks, step,
+} from "./rows.js";
 
 const SEARCH_DELAY_MS = 100;
-const TOAST_MS = 6000;
+const DOUBLE_CLICK_MS = 500;
 const STEPS = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
+const ROW_KEYS = new Set("yetpdfx123");
 
 const search = document.querySelector("#search");
-const toast = document.querySelector("#toast");
-let latestRefresh = 0;
 let searchTimer;
-let toastTimer;
-let changing = false;
-
-const rows = () => [...document.querySelectorAll("[data-row]")];
-const activeRow = () => document.querySelector("[data-row].active");
-
-function activate(row) {
-  activeRow()?.classList.remove("active");
-  row?.classList.add("active");
-}
-
-function step(by) {
-  const all = rows();
-  const row = all[all.indexOf(activeRow()) + by];
-  row?.focus({ preventScroll: true });
-  row?.scrollIntoView({ block: "nearest" });
-}
-
-function tell(message, { failed = false, undoable = false } = {}) {
-  toast.hidden = false;
-  toast.classList.toggle("failed", failed);
-  toast.querySelector("form").hidden = !undoable;
-  toast.querySelector("span").textContent = message;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (toast.hidden = true), TOAST_MS);
-}
-
-async function ask(address, options) {
-  try {
-    const response = await fetch(address, options);
-    return { ok: response.ok, text: await response.text() };
-  } catch {
-    tell("memlora ui has stopped. Start it again, and open its new address.", { failed: true });
-    return null;
-  }
-}
-
-// Keeps the place: the same row if it is still there, or else the one that took its position.
-async function refresh({ fromTheTop = false } = {}) {
-  const ticket = ++latestRefresh;
-  const reply = await ask(location.href);
-  if (!reply || ticket !== latestRefresh) return;
-  const fresh = new DOMParser().parseFromString(reply.text, "text/html");
-  const before = fromTheTop ? null : activeRow();
-  const position = Math.max(rows().indexOf(before), 0);
-  for (const part of fresh.querySelectorAll("[data-live]")) {
-    document.getElementById(part.id).replaceWith(part);
-  }
-  const all = rows();
-  const same = all.find((row) => row.dataset.row === before?.dataset.row);
-  activate(same ?? all[position] ?? all.at(-1));
-  if (document.activeElement === document.body) activeRow()?.focus();
-}
+let pointer; // where it last was
+let press; // the last click, if it made a change
 
 function runSearch() {
   clearTimeout(searchTimer);
   history.replaceState(null, "", `/?${new URLSearchParams(new FormData(search))}`);
-  return refresh({ fromTheTop: true });
+  return refresh({ toTheTop: true });
 }
 
-async function change(form, button) {
-  const body = new URLSearchParams(new FormData(form, button));
-  const reply = await ask("/change", { method: "POST", body });
-  if (!reply) return;
-  if (reply.ok) {
-    form.reset();
-    await refresh();
-  }
-  tell(reply.text, { failed: !reply.ok, undoable: reply.ok && body.get("do") !== "undo" });
-}
-
-function openEditor(button) {
-  const editor = button.closest("[data-editable]").querySelector(".editor");
-  editor.hidden = false;
-  editor.elements.text.selectionStart = editor.elements.text.textLength;
-  editor.elements[button.dataset.edit].focus();
+function leaveSearch() {
+  search.elements.q.blur();
+  step(0);
 }
 
 function whileTyping(event) {
-  const form = event.target.form;
+  const { target, key } = event;
+  const form = target.closest("form");
+  const hasOwnUse = target.matches("button, summary, [data-lines]");
   if (form === search) {
-    if (!["Escape", "ArrowDown"].includes(event.key)) return;
-    step(0);
-    if (!activeRow()) event.target.blur();
-  } else if (event.key === "Escape") {
+    if (!["Escape", "ArrowDown"].includes(key)) return;
+    leaveSearch();
+  } else if (key === "Escape") {
     form.reset();
-  } else if (event.key === "Enter") {
+  } else if (key === "Enter" && (event.ctrlKey || event.metaKey || !hasOwnUse)) {
     form.requestSubmit();
   } else {
     return;
@@ -103,23 +45,42 @@ function whileTyping(event) {
   event.preventDefault();
 }
 
-// A key presses the control that names it: the active row's own, or else the page's.
+// A key presses the control that names it: for the marked rows, the selected row, or the page.
 function controlFor(key) {
-  const controls = [...document.querySelectorAll(`[data-key="${CSS.escape(key)}"]`)];
-  return controls.find((control) => [null, activeRow()].includes(control.closest("[data-row]")));
+  const named = `[data-key~="${CSS.escape(key)}"]`;
+  const own = (!markedBar.hidden && markedBar.querySelector(named)) || activeRow()?.querySelector(named);
+  const others = [...document.querySelectorAll(named)];
+  return own ?? others.find((each) => !each.closest("[data-row], #marked"));
+}
+
+function pressKey(key, event) {
+  const control = (event.shiftKey && controlFor(`shift+${key}`)) || controlFor(key);
+  const row = control?.closest("[data-row]");
+  if (!control) {
+    if (!ROW_KEYS.has(key)) return false;
+    tell(activeRow() ? `${key.toUpperCase()} does nothing to this row.` : "No row is selected.");
+  } else if (row && !isInSight(row)) {
+    row.scrollIntoView({ block: "center" });
+    tell("Nothing was done, since the selected row was out of sight. Here it is.");
+  } else if (control.matches("[type=search]")) {
+    control.select();
+  } else {
+    control.click();
+    if (row && key === "x") step(1);
+  }
+  return true;
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.target.matches("input, textarea, select")) return whileTyping(event);
+  if (event.isComposing) return;
+  if (isTyping(event.target)) return whileTyping(event);
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const control = controlFor(key);
-  if (key in STEPS && activeRow()) {
+  if (key === "Escape") return markedRows().length ? mark([]) : dismiss();
+  if (key in STEPS && rows().length) {
     step(STEPS[key]);
-  } else if (control && !event.repeat) {
-    control.matches("input") ? control.select() : control.click();
-  } else {
+  } else if (event.repeat || !pressKey(key, event)) {
     return;
   }
   event.preventDefault();
@@ -127,29 +88,51 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (event.target === search) {
-    await runSearch();
-    step(0);
-  } else if (!changing) {
-    changing = true;
-    await change(event.target, event.submitter).finally(() => (changing = false));
+  if (event.target !== search) return change(event.target, event.submitter);
+  await runSearch();
+  leaveSearch();
+});
+
+// After a change another row slides under the pointer, and would get a double-click's second half.
+document.addEventListener("click", (event) => {
+  if (!event.detail) return; // A key did it.
+  const isQuick = event.timeStamp - press?.timeStamp < DOUBLE_CLICK_MS;
+  const isStill = press && Math.hypot(event.x - press.x, event.y - press.y) < 4;
+  if (press && (event.detail > 1 || (isQuick && isStill))) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else {
+    const button = event.target.closest("[data-row] form button");
+    press = button?.type === "submit" ? event : null;
+  }
+}, { capture: true });
+
+document.addEventListener("click", async (event) => {
+  const { target } = event;
+  if (target.closest("[data-dismiss]")) dismiss();
+  if (target.closest("[data-mark-none]")) mark([]);
+  if (target.closest("[data-mark-all]")) mark(rows());
+  const link = target.closest("a[href]");
+  if (!link) return;
+  history.replaceState({ row: activeRow()?.dataset.row }, "");
+  if (isSaving() && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    if (await saved()) location.assign(link.href);
   }
 });
 
-document.addEventListener("reset", ({ target: form }) => {
-  if (!form.matches(".editor")) return;
-  form.hidden = true;
-  (form.closest("[data-row]") ?? form.parentElement.querySelector("[data-edit]")).focus();
-});
-
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-edit]");
-  if (button) openEditor(button);
-});
+document.addEventListener("change", showMarks);
 
 document.addEventListener("focusin", ({ target }) => {
   const row = target.closest("[data-row]");
-  if (row) activate(row);
+  if (row) select(row);
+});
+
+// A row that only scrolls under a resting pointer is not being pointed at.
+document.addEventListener("pointermove", ({ target, screenX, screenY }) => {
+  const [row, place] = [target.closest?.("[data-row]"), `${screenX} ${screenY}`];
+  if (row && place !== pointer && row !== activeRow()) select(row);
+  pointer = place;
 });
 
 search?.addEventListener("input", () => {
@@ -158,12 +141,16 @@ search?.addEventListener("input", () => {
 });
 
 // Sessions go on while the tab is in the background.
-document.addEventListener("visibilitychange", () => {
-  if (!document.hidden && !document.querySelector(".editor:not([hidden])")) refresh();
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+
+addEventListener("beforeunload", (event) => {
+  if (isSaving() || openEditors().some((editor) => changesIn(editor).length)) event.preventDefault();
 });
+
+addEventListener("pageshow", showMarks); // The browser may have restored them.
 
 // The cookie holds the token from here on, so it need not show in the address bar.
 const address = new URL(location.href);
 address.searchParams.delete("token");
-history.replaceState(null, "", address);
-activate(rows()[0]);
+history.replaceState(history.state, "", address);
+select(rowOf(history.state?.row) ?? rows()[0]);

@@ -26,7 +26,7 @@ dice = random.Random(0)
 
 
 def fill(project: Project, count: int) -> drafts.Draft:
-    """Store memories, each with the message that it was said in; return the last."""
+    """Store heard memories, so all are in the inbox, each with its message; return the last."""
     os.environ["MEMLORA_HOME"] = str(project.home / ".memlora")
     shares = [share for share, _ in TEMPLATES.values()]
     with Store(require_project(str(project.root))) as store, store.transaction():

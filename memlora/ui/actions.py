@@ -13,9 +13,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from memlora import clock, kinds
-from memlora.actions import explicit
-from memlora.actions.entries import checked_list, checked_traits
-from memlora.actions.settle import settle
+from memlora.actions import explicit, linking
+from memlora.actions.entries import checked_traits
 from memlora.actions.undo import Undone, redo, undo
 from memlora.display import printable
 from memlora.errors import MemloraError
@@ -92,26 +91,32 @@ class Actions:
         ((store, old),) = explicit.held(stores, [reference])
         scopes = {old["scope"], traits.get("scope", old["scope"])}
         if len(scopes) > 1 and kinds.PERSONAL in scopes:
-            return self._move(store, old, text, traits)
+            return self._move(stores, reference, text, traits)
         began = clock.now()
         memory = explicit.correct(store, self._toolkit, old["id"], text, None, CLIENT, traits)
         is_retired = old["status"] in (kinds.REPLACED, kinds.FORGOTTEN)
         return Done(_stored("Restored" if is_retired else "Saved", store, memory, began))
 
     def _move(
-        self, store: Store, old: sqlite3.Row, text: str | None, traits: explicit.Traits
+        self, stores: Sequence[Store], reference: str, text: str | None, traits: explicit.Traits
     ) -> Done:
         """Take a memory to the other store, with all that a correction would keep."""
-        kept = explicit.correction(store, old, text, {}, CLIENT)
+        ((source, old),) = explicit.held(stores, [reference])
+        kept = explicit.correction(source, old, text, {}, CLIENT)
         if kept.file:
             raise MemloraError(f"That rule is line {kept.line} of {kept.file}, so it stays here.")
-        names = ("text", "type", "standing", "paths", "topics", "checks")
-        entry = {name: getattr(kept, name) for name in names} | dict(traits)
-        (moving,) = checked_list([entry | {"from": [old["id"]]}])
-        outcome = settle(self._project, self._toolkit, [moving], client=CLIENT)
-        where = "all your projects" if moving.scope == kinds.PERSONAL else "this project only"
-        message = f"Saved for {where}: {_named(outcome.kept)}{_replacing(outcome.replaced)}"
-        return Done(message, outcome.kept[0]["id"])
+        is_personal = traits["scope"] == kinds.PERSONAL
+        target = stores[-1 if is_personal else 0]
+        carried = {n: getattr(kept, n) for n in ("type", "standing", "paths", "topics", "checks")}
+        draft = explicit.new_draft(target, kept.text, carried | dict(traits), CLIENT)
+        linking.link(target.db, self._toolkit, [draft])
+        with explicit.transactions(stores):
+            batch = explicit.Batch(by="correct")
+            batch.state(target, draft)
+            batch.forget(source, old)
+        verb = f"Saved for {'all your projects' if is_personal else 'this project only'}:"
+        moved = reading.find_memory(target.db, draft.id)["id"]
+        return Done(_stored(verb, target, moved, draft.said_at), moved)
 
 
 def _traits(form: Form) -> dict[str, Any]:

@@ -1,4 +1,3 @@
-import contextlib
 import shutil
 import subprocess
 
@@ -30,25 +29,14 @@ def mine(shown):
 
 
 @pytest.fixture
-def serve(project):
-    """Start `memlora ui` in place of any earlier one, and return the address that it prints."""
-    with contextlib.ExitStack() as running:
-
-        def start(*options):
-            running.close()
-            command = [program(), "ui", "--no-open", *options]
-            where = {"cwd": project.root, "env": project.env}
-            server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **where)
-            running.enter_context(server)
-            running.callback(server.kill)
-            return server.stdout.readline().strip()
-
-        yield start
-
-
-@pytest.fixture
-def address(serve):
-    return serve()
+def address(project):
+    """What a running `memlora ui` printed."""
+    command = [program(), "ui", "--no-open"]
+    with subprocess.Popen(
+        command, cwd=project.root, env=project.env, stdout=subprocess.PIPE, text=True
+    ) as server:
+        yield server.stdout.readline().strip()
+        server.kill()
 
 
 @pytest.fixture(scope="module")

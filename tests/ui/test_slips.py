@@ -1,14 +1,14 @@
 """Slips of the hand, slow saves and stale tabs lose nothing, and nothing happens unnamed."""
 
-from urllib.parse import urlsplit
-
 from playwright.sync_api import expect
 
-from memlora import kinds
+from memlora import clock, kinds
 from memlora.actions import explicit
 from memlora.models.toolkit import Toolkit
+from memlora.store import events
 from memlora.store.notes import Notes
 from memlora.ui.listing import PAGE_SIZE
+from tests.corrections.desk import state
 from tests.ui.stock import confirmed, memory, put, texts
 from tests.ui.tab import draft, press, row, saving_slowly, selected, told, visit, words
 
@@ -135,11 +135,12 @@ def test_a_later_success_does_not_hide_a_refusal(page, address, shown):
     expect(draft(page)).to_have_value("word " * 100)
 
 
-def test_a_stale_token_is_told_and_the_draft_can_still_be_saved(page, address, serve, shown):
+def test_a_stale_token_is_told_and_the_draft_can_still_be_saved(page, address, shown):
     (gate,) = gates(shown, 1)
     page.clock.install()
     visit(page, address)
-    renewed = serve("--port", str(urlsplit(address).port))
+    (cookie,) = page.context.cookies()
+    page.context.add_cookies([cookie | {"value": "of-an-earlier-run"}])
 
     press(page, "e")
     page.keyboard.type(" At six.\n")
@@ -148,11 +149,22 @@ def test_a_stale_token_is_told_and_the_draft_can_still_be_saved(page, address, s
     expect(page.get_by_role("alert")).to_be_visible()
     expect(draft(page)).to_have_value("Gate 0 opens. At six.")
 
-    page.request.get(renewed)  # As another tab would, it shares this one's cookies.
+    page.request.get(address)  # As another tab would, it shares this one's cookies.
     draft(page).press("Enter")
     expect(words(page)).to_have_text(["Gate 0 opens. At six."])
     expect(page.get_by_role("alert")).to_be_hidden()
     assert memory(shown, gate)["text"] == "Gate 0 opens. At six."
+
+
+def test_a_change_that_reaches_no_server_is_told_and_its_row_returns(page, address, shown):
+    gates(shown, 2)
+    visit(page, address)
+    page.route("**/change", lambda route: route.abort())
+
+    press(page, "f")
+
+    expect(page.get_by_role("alert")).to_contain_text("memlora ui has stopped")
+    expect(selected(page)).to_have_text("Gate 0 opens.")
 
 
 def test_a_search_for_an_id_puts_that_memory_first(page, address, shown):
@@ -187,8 +199,9 @@ def test_the_latest_retired_is_first_and_comes_back_as_it_was(page, address, sho
     newer = put(shown, "Ship weekly.", days_ago=1)
     older = put(shown, "Use  two\nspaces.", authority=kinds.ASSISTANT, days_ago=9)
     said = {name: memory(shown, older)[name] for name in ("text", "authority", "client", "said_at")}
-    for each in (newer, older):
-        explicit.forget([shown], each)
+    with shown.transaction():
+        shown.record(events.FORGOT, newer, at=clock.now() - 2000)
+        shown.record(events.FORGOT, older, at=clock.now() - 1000)
     visit(page, address, "?shelf=retired")
     expect(words(page)).to_have_text(["Use two spaces.", "Ship weekly."])
 
@@ -203,16 +216,18 @@ def test_the_latest_retired_is_first_and_comes_back_as_it_was(page, address, sho
 
 
 def test_a_replacement_is_named_and_a_new_type_replaces_nothing(page, address, shown):
-    confirmed(shown, "The request timeout is 30 seconds.")
+    old = "The request timeout is 30 seconds."
+    state(shown, "The request timeout is 60 seconds.", replaces=state(shown, old))
     visit(page, address)
 
     press(page, "+")
-    page.keyboard.type("The request timeout is now 60 seconds instead of 30.\n")
-    expect(told(page)).to_contain_text("It replaces “The request timeout is 30 seconds.”")
+    page.keyboard.type(f"{old}\n")  # Going back to a value ends the one that replaced it.
+    expect(told(page)).to_contain_text("It replaces “The request timeout is 60 seconds.”")
 
     confirmed(shown, "The request timeout is 45 seconds.", days_ago=3)
     visit(page, address)
-    press(page, "t")
+    press(page, "j", "t")
     page.locator("select:focus").select_option(kinds.DEAD_END)
     press(page, "Enter")
-    expect(page.locator(".memory .badge")).to_have_text(["dead end", "decision"])
+    expect(page.locator(".memory .badge").last).to_have_text("dead end")
+    expect(words(page)).to_have_text([old, "The request timeout is 45 seconds."])

@@ -100,6 +100,7 @@ def test_a_rule_of_a_file_names_its_line_and_keeps_its_words(project, page, addr
     press(page, "e")
     expect(draft(page)).not_to_be_editable()
     page.get_by_label("Type", exact=True).select_option(kinds.DEAD_END)
+    page.get_by_label("Pinned").check()
     page.get_by_role("button", name="Save").click()
 
     expect(page.locator(".badge")).to_have_text("dead end")

@@ -14,7 +14,7 @@ class Message:
     Besides plain `prose`, the user's words have three forms. An `answer` is a question from the
     assistant's dialog, a newline, and the user's choice. `feedback` comes with a refused call.
     A `plan` is the assistant's text, which the user approved. A `script` was sent by a program
-    in the user's name, and a `rewound` message was taken back. What either side says in a `tidy`
+    in the user's name, and a `rewound` message was taken back. What the assistant says in a `tidy`
     is about the memories themselves.
     """
 
@@ -35,3 +35,21 @@ class FileEdit:
     session: str
     path: str  # absolute where the transcript allows
     at: int
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """Earlier messages again, in the forms that a later turn has shown them to have."""
+
+    messages: tuple[Message, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fork:
+    """The assistant in this session knows what was said in another, which is not repeated."""
+
+    session: str
+    parent: str
+
+
+Item = Message | FileEdit | Revision | Fork

@@ -8,21 +8,21 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Protocol
 
+    from memlora.clients.hindsight import Found, ReaderState
     from memlora.clients.install.targets import Target
     from memlora.clients.records import Record
-    from memlora.conversation import FileEdit, Message
     from memlora.diagnosis import Diagnosis
     from memlora.guard.effects import Effect
 
     class Reader(Protocol):
-        """`state` is a dataclass with a field `at`. It is stored with the cursor."""
+        """`state` is a dataclass, and is stored with the cursor."""
 
         @property
-        def state(self) -> object: ...
+        def state(self) -> ReaderState: ...
 
         def wants(self, line: bytes) -> bool: ...
 
-        def items(self, record: Record, offset: int) -> Iterator[Message | FileEdit]: ...
+        def items(self, record: Record, offset: int) -> Iterator[Found]: ...
 
 
 DENY, ASK = "deny", "ask"
@@ -93,8 +93,8 @@ class Client:
         """Return when it last wrote a transcript that no hook may have reported, or 0."""
         return 0
 
-    def transcript_files(self, roots: "Sequence[str]") -> "Iterable[Path]":
-        """Return the files that may hold sessions begun in or under these folders."""
+    def transcript_files(self) -> "Iterable[Path]":
+        """Return the files that may hold sessions."""
         return ()
 
     def identify(self, record: "Record", name: str) -> tuple[str, str | None, bool] | None:

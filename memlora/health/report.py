@@ -22,6 +22,7 @@ from memlora.symbols.check import check_symbols
 
 _NEED_THE_STORE = {
     "backup": store.check_backup,
+    "rule files": store.check_rule_files,
     "queue": capture.check_queue,
     "worker": capture.check_worker,
     "transcripts": capture.check_transcripts,

@@ -35,17 +35,21 @@ _OMISSION_BYTES = 130
 class Block:
     """`text` is empty when there is nothing to say; `memories` are those it holds.
 
-    `stores` are the project's, and maybe the personal one.
+    `stores` are the project's, and maybe the personal one. `taken` bytes go to other text.
     """
 
     def __init__(
-        self, stores: list[sqlite3.Connection], project: Project, audience: Audience | None = None
+        self,
+        stores: list[sqlite3.Connection],
+        project: Project,
+        audience: Audience | None = None,
+        taken: int = 0,
     ) -> None:
         self._stores, self._audience = stores, audience or Audience(project.root)
         self._since = last_session.start_of_latest(stores[0], RECENT_SESSIONS)
         code_map = code_map_section(project)
         last_time = recap(stores[0], self._audience) if project.settings.last_session else ""
-        room = MAX_BYTES - size(code_map) - MAX_RECAP_BYTES * bool(last_time)
+        room = MAX_BYTES - taken - size(code_map) - MAX_RECAP_BYTES * bool(last_time)
         room = min(project.settings.block_tokens * BYTES_PER_TOKEN, room)
         room -= sum(map(size, (OPENING, HEADING, CLOSING))) + _OMISSION_BYTES
         self.disputes: dict[str, str] = {}

@@ -13,6 +13,7 @@ BODIES = {
     jobs.ENRICH: "enrich",
     jobs.INDEX: "index_code",
     jobs.BACKUP: "backup",
+    jobs.REDACT: "redact_stored",
 }
 
 

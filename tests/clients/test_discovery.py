@@ -12,7 +12,7 @@ ROOT = "/srv/my app"
 
 
 def found(root=ROOT, **options):
-    sessions = discover([root], lambda cwd: f"{cwd}/".startswith(f"{root}/"), **options)
+    sessions = discover(lambda cwd: f"{cwd}/".startswith(f"{root}/"), **options)
     return sorted(session.id for session in sessions)
 
 
@@ -58,4 +58,4 @@ def test_the_newest_rollout_may_have_begun_yesterday(home):
 def test_an_accent_may_be_spelled_as_two_characters(home):
     claude_session(home / ".claude", "one", "/srv/caf\u00e9/app")
 
-    assert [each.id for each in discover(["/srv/cafe\u0301/app"], bool)] == ["one"]
+    assert [each.id for each in discover(bool)] == ["one"]

@@ -21,6 +21,12 @@ startup_timeout_sec = 60
 """
 
 
+def let_codex_call(project):
+    path = project.root / ".codex" / "config.toml"
+    header = "[mcp_servers.memlora]\n"
+    path.write_text(path.read_text().replace(header, header + CODEX_SETTINGS))
+
+
 def calling(client, tool, **arguments):
     if client == "claude":
         return {"calls": [{"name": f"mcp__memlora__{tool}", "input": arguments}]}
@@ -29,8 +35,7 @@ def calling(client, tool, **arguments):
 
 @pytest.mark.parametrize("client", OPTIONS)
 def test_tool_calls_are_answered(project, drive, client):
-    with (project.root / ".codex" / "config.toml").open("a") as config:
-        config.write(CODEX_SETTINGS)
+    let_codex_call(project)
     drive(client, SAID)
     project.run("import")
     script = [

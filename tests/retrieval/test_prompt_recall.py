@@ -40,7 +40,7 @@ def test_a_prompt_brings_back_its_memory_with_who_and_when(say, ask, prompt, wan
     say(TIMEOUT)
     text = ask(prompt)
 
-    assert f"{wanted} (decision, user, 2026-05-29)" in text
+    assert f"{wanted} (decision, user, 2026-05-29, unconfirmed)" in text
     assert OTHERS[1] not in text
 
 
@@ -141,3 +141,10 @@ def test_many_late_memories_stay_under_the_limit(say, ask, hook, store, configur
 
     assert 7_000 < len(text.encode()) < 9_000
     assert text.endswith(CLOSING)
+
+
+def test_a_prompt_gets_at_most_two(say, ask):
+    for part in ("cart", "payment", "address", "coupon"):
+        say(f"The checkout timeout of the {part} step is 12 seconds.")
+
+    assert ask(QUESTION).count("12 seconds") == 2

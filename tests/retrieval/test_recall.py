@@ -1,13 +1,13 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from memlora.analysis.bans import triggers, words_in
-from memlora.analysis.stance import stance_of, trigger_weights
-from memlora.guard.breaches import read
-from memlora.guard.matching import CERTAIN, CLEAR, Matcher
 
 from memlora import kinds
-from memlora.guard.effects import EDIT, Change
+from memlora.actions.trial import ListedRules
+from memlora.guard.decision import decide
+from memlora.guard.derivation import derive
+from memlora.guard.effects import EDIT, Effect
+from memlora.guard.shell import shell_effects
 from memlora.models.encoder import load_encoder
 from memlora.retrieval.memories import recall
 from memlora.retrieval.relevance import relevant
@@ -85,17 +85,21 @@ def test_no_characters_around_a_word_hide_it(filled, before, after):
     query = f"{before} launcher {after}"
 
     assert FOUND_BY["C#"] in texts(filled, query)
-    assert {memory["text"] for memory in relevant(filled.db, query)} <= set(FOUND_BY.values())
+    assert {memory["text"] for _, memory in relevant([filled.db], query)} <= set(FOUND_BY.values())
 
 
 @settings(max_examples=300)
 @given(awkward_text, st.sampled_from([kinds.HARD, kinds.DEAD_END]))
 def test_any_text_can_be_a_rule_and_be_judged(text, kind):
-    stance = stance_of(kind, text)
-    change = Change(EDIT, "/project/a.py", "limit = True", text)
+    checks = derive(kind, text, is_a_persons=True)
+    rules = ListedRules([{"checks": checks, "paths": []}])
+    effects = [
+        Effect(EDIT, "/project/a.py", "limit = True", text),
+        *shell_effects(text, "/project"),
+    ]
 
-    assert trigger_weights(stance).keys() >= triggers(words_in(stance.bans[0].things))
-    assert CLEAR <= Matcher(read(change, "/project")).odds(stance) <= CERTAIN
+    assert all(check["has"] or check["paths"] for check in checks)
+    assert all(finding.check in checks for finding in decide(rules, "/project", effects))
 
 
 def test_similar_decisions_cannot_bury_a_prohibition(store, say):

@@ -1,10 +1,14 @@
 """Each `format-N` folder was written by a release. Never regenerate one."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
+
+from memlora.store.events import digest
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 pytestmark = pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
@@ -22,13 +26,17 @@ def emptied_folder(project):
 def assert_whole(project, released):
     fields = ("id", "type", "text", "status", "authority", "author", "said_at", "replaced_by")
     expected = json.loads((released / "memories.json").read_bytes())
-    found = project.json("show", "--all")
-    assert [[m[f] for f in fields] for m in found] == [[m[f] for f in fields] for m in expected]
+    found = {memory["id"]: memory for memory in project.json("show", "--all")}
+    kept = [[found.pop(memory["id"])[f] for f in fields] for memory in expected]
+    assert kept == [[memory[f] for f in fields] for memory in expected]
+    assert {memory["status"] for memory in found.values()} <= {"candidate"}
 
 
 def test_store_opens_whole(project, released):
     shutil.copy(released / "store.db", emptied_folder(project))
 
+    assert_whole(project, released)
+    project.drain()
     assert_whole(project, released)
     block = project.hook("SessionStart", source="startup")
     assert "30 seconds" in block
@@ -49,3 +57,34 @@ def test_backup_refills_a_lost_store(project, released):
     project.run("replay")
 
     assert_whole(project, released)
+
+
+def test_an_upgrade_keeps_a_copy_and_moves_noise_to_the_inbox(project, released):
+    folder = emptied_folder(project)
+    shutil.copy(released / "store.db", folder)
+    with contextlib.closing(sqlite3.connect(folder / "store.db")) as db, db:
+        noise = add_noise(db)
+
+    project.drain()
+
+    (copy,) = folder.glob("backups/*.db")
+    with contextlib.closing(sqlite3.connect(copy)) as db:
+        assert db.execute("PRAGMA user_version").fetchone()[0] == int(released.name[-1])
+    assert noise not in [memory["id"] for memory in project.memories()]
+    assert noise in [entry["id"] for entry in project.json("inbox")]
+    assert "moved 1 to the inbox" in project.run("doctor").stdout
+
+
+def add_noise(db):
+    """Store a chore as that release would have, if its classifier had kept it."""
+    query = "SELECT id, session, at FROM messages WHERE text = 'yes, and run the linter first'"
+    source, session, at = db.execute(query).fetchone()
+    (usual,) = db.execute("SELECT data FROM events WHERE kind = 'stated'").fetchone()
+    data = json.loads(usual) | {"source": source, "session": session, "said_at": at}
+    text, statement = "run the linter", "a" * 16
+    db.execute(
+        """INSERT INTO events SELECT NULL, ?, kind, ?, device, author, 999, at, ?, ?, ?
+        FROM events WHERE kind = 'stated' LIMIT 1""",
+        ("b" * 32, statement, json.dumps(data), text, digest(text)),
+    )
+    return statement

@@ -9,7 +9,8 @@ import pytest
 from benchmarks import harness
 from memlora.project import require_project
 from memlora.store.connection import connect
-from memlora.symbols.ties import MAX_FILES_IN_A_TURN, tied_memories, tied_to_edit
+from memlora.store.ties import MAX_FILES_IN_A_TURN
+from memlora.symbols.ties import tied_memories
 from tests.symbols.conftest import Checkout
 
 CODE = {
@@ -65,8 +66,9 @@ def shop():
         project.drain()
         stored = project.json("show", "--all")
         project.ids = {memory["text"]: memory["id"] for memory in stored}
-        for memory in stored:  # What the judge takes to replace what is not tested here.
-            if memory["status"] != "current":
+        project.replaced = [memory["text"] for memory in stored if memory["status"] == "replaced"]
+        for memory in stored:  # What the judge takes to replace what has a test of its own.
+            if memory["status"] == "replaced":
                 project.run("correct", memory["id"])
         # Only conversation ties a memory to an edit. How it is worded and typed is not tested here.
         for text, (word, kind) in CAPTURED.items():
@@ -103,28 +105,9 @@ def test_a_file_has_the_memories_that_name_it_or_led_to_its_edit(shop, opened, p
     assert tied_memories(*opened, path) == tied_memories(*opened, str(shop.root / path)) == ties
 
 
-@pytest.mark.parametrize(
-    ("path", "old", "new", "expected"),
-    [
-        ("shop/money.py", "return n", "return int(n)", [REMEMBERED["symbol"]]),
-        ("shop/money.py", "def add(a, b)", "def add(a, b, c)", []),
-        ("jobs/nightly.py", "...", "thread_pool.map(export)", [DEAD_END]),
-        ("jobs/nightly.py", "...", "print(1)", []),
-        ("jobs/queue.py", "...", "thread_pool.map(export)", []),
-    ],
-)
-def test_an_edit_meets_only_the_memories_that_it_comes_close_to(opened, path, old, new, expected):
-    rules = tied_to_edit(*opened, path, CODE[path], CODE[path].replace(old, new))
-    assert [rule["text"] for rule in rules] == expected
-
-
-def test_the_guard_shows_a_tied_memory_once_and_lets_the_edit_pass(shop):
-    edit = {"file_path": "shop/money.py", "old_string": "return n", "new_string": "return int(n)"}
-    first, second = (
-        shop.fire("PreToolUse", "editing", tool_name="Edit", tool_input=edit) for _ in range(2)
-    )
-    assert "must always use banker" in first.text and not first.denied
-    assert second == ("", False)
+@pytest.mark.xfail(strict=True, reason="the pair judge takes one of these for a change of another")
+def test_unrelated_rules_about_like_named_files_replace_nothing(shop):
+    assert shop.replaced == []
 
 
 def test_a_file_brings_its_neighbours_and_their_memories(shop):

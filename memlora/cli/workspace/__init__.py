@@ -2,12 +2,16 @@
 
 import atexit
 import gc
+import signal
+import sys
+import threading
+from functools import partial
 
 import click
 
 from memlora.cli.errors import OneLineGroup
 from memlora.cli.main import cli
-from memlora.cli.workspace import authority, changesets, index, project, views
+from memlora.cli.workspace import authority, changesets, index, project, run, views
 
 
 @click.group(cls=OneLineGroup, context_settings=cli.context_settings)
@@ -21,8 +25,7 @@ def workspace(context: click.Context) -> None:
 
     \b
       awbs init && awbs ledger bootstrap
-      awbs view create --out ../api --read docs --write src/api
-      awbs changeset collect --workspace ../api
+      awbs run --read . --write src/api -- claude "Add a health check"
       awbs changeset apply ID && awbs land
     """
     if not context.parent:
@@ -31,6 +34,16 @@ def workspace(context: click.Context) -> None:
     gc.disable()
     context.call_on_close(gc.enable)
     atexit.register(gc.freeze)
+    if threading.current_thread() is threading.main_thread():
+        _exit_on_signals(context)
+
+
+def _exit_on_signals(context: click.Context) -> None:
+    """Unwind as for Ctrl-C, so that drafts and temporary folders are removed."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda got, _: sys.exit(run.SIGNALLED + got))
+            context.call_on_close(partial(signal.signal, number, signal.SIG_DFL))
 
 
 for command in (
@@ -39,6 +52,7 @@ for command in (
     project.adopt,
     project.ledger,
     project.db,
+    run.run,
     views.view,
     changesets.changeset,
     index.index,

@@ -41,8 +41,10 @@ def latest(
 ) -> list[sqlite3.Row]:
     """Return a shelf, the latest said or retired first, or those on it that hold some letters."""
     when = "touched" if shelf == RETIRED else "said_at"
-    query = f"""SELECT * {_LISTED} AND {_ON_SHELF[shelf]}
-        AND (?1 = '' OR instr(lower(text), lower(?1))) ORDER BY {when} DESC, id LIMIT ?2"""
+    order = f"ORDER BY {when} DESC, id"
+    # The inner query spares sorting whole rows.
+    query = f"""SELECT * FROM memories WHERE seq IN (SELECT seq {_LISTED} AND {_ON_SHELF[shelf]}
+        AND (?1 = '' OR instr(lower(text), lower(?1))) {order} LIMIT ?2) {order}"""
     found = [db.execute(query, (holding, limit + offset)) for db in stores]
     return list(islice(heapq.merge(*found, key=lambda row: -row[when]), offset, limit + offset))
 

@@ -27,6 +27,7 @@ def test_keys_act_on_the_row_that_looks_selected(page, address, shown):
     ids = gates(shown, 40)
     visit(page, address)
 
+    press(page, "?", "f")  # The list of keys covers the rows, so a key only closes it.
     row(page, ids[2]).hover()
     press(page, "f")
     expect(told(page)).to_have_text("Forgot “Gate 2 opens.”")

@@ -13,9 +13,10 @@ const STEPS = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 const ROW_KEYS = new Set("yetpdfx123");
 
 const search = document.querySelector("#search");
+const help = document.querySelector("#keys");
 let searchTimer;
 let pointer; // where it last was
-let press; // the last click, if it made a change
+let press; // the last click, if it made a change and no key has come since
 
 function runSearch() {
   clearTimeout(searchTimer);
@@ -72,11 +73,13 @@ function pressKey(key, event) {
 }
 
 document.addEventListener("keydown", (event) => {
+  press = null;
   if (event.isComposing) return;
   if (isTyping(event.target)) return whileTyping(event);
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  if (help.matches(":popover-open") && key !== "Shift") return help.hidePopover(); // It hides rows.
   if (key === "Escape") return markedRows().length ? mark([]) : dismiss();
   if (key in STEPS && rows().length) {
     step(STEPS[key]);

@@ -26,7 +26,7 @@ dice = random.Random(0)
 
 
 def fill(project: Project, count: int) -> drafts.Draft:
-    """Store memories, each with the message that it was said in; return the last."""
+    """Store heard memories, so all are in the inbox, each with its message; return the last."""
     os.environ["MEMLORA_HOME"] = str(project.home / ".memlora")
     shares = [share for share, _ in TEMPLATES.values()]
     with Store(require_project(str(project.root))) as store, store.transaction():
@@ -58,7 +58,7 @@ def cpu_ms_of_views(memories: int) -> dict[str, float]:
             "list": "?",
             "search": f"?q=use+{last.text.split()[2]}&",
             "timeline": f"memory/{last.id}?",
-            **{name: f"{name}?" for name in ("review", "block", "activity")},
+            **{name: f"{name}?" for name in ("inbox", "review", "block", "activity")},
         }
         return {name: cpu_ms(server, root + path + token) for name, path in paths.items()}
 

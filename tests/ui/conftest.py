@@ -6,6 +6,7 @@ import pytest
 from benchmarks.harness import program
 from memlora.project import require_project
 from memlora.store.database import Store
+from memlora.store.personal import personal
 from tests.support.fixtures import missing
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -14,8 +15,16 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 @pytest.fixture
 def shown(project, monkeypatch):
     """The store that the page shows."""
+    monkeypatch.setenv("HOME", str(project.home))  # Its git settings say who "you" are.
     monkeypatch.setenv("MEMLORA_HOME", str(project.home / ".memlora"))
     with Store(require_project(str(project.root))) as opened:
+        yield opened
+
+
+@pytest.fixture
+def mine(shown):
+    """The personal store."""
+    with Store(personal(shown.project)) as opened:
         yield opened
 
 

@@ -77,21 +77,21 @@ def correct(
     draft = correction(
         store, memory, text, ({"type": kind} if kind else {}) | dict(traits or {}), client
     )
-    if draft.text != memory["text"]:  # Only new words can bear on another memory.
-        given, draft.links = draft.links, []
-        linking.link(store.db, toolkit, [draft])
-        draft.links = [link for link in draft.links if link[1] != draft.corrects] + given
-    return _state(store, draft)
+    return _state(store, linked(store, toolkit, draft, memory))
 
 
 def amend(
     stores: Sequence[Store], references: Sequence[str], traits: Traits, client: str = "cli"
 ) -> list[sqlite3.Row]:
     """Confirm memories as they are worded: all or none, and as one change."""
+    found, batch, toolkit = held(stores, references), Batch(), Toolkit()
+    corrections = [
+        (store, linked(store, toolkit, correction(store, memory, None, traits, client), memory))
+        for store, memory in found
+    ]
     with transactions(stores):
-        found, batch = held(stores, references), Batch()
-        for store, memory in found:
-            batch.state(store, correction(store, memory, None, traits, client))
+        for store, draft in corrections:
+            batch.state(store, draft)
     return [reading.find_memory(store.db, memory["id"]) for store, memory in found]
 
 
@@ -189,6 +189,15 @@ def correction(
     if text != old.text:
         # Counts only where a teammate's correction is not obeyed: the pair then goes to review.
         draft.links[0] = (draft.id, old.id, kinds.CONFLICTS)
+    return draft
+
+
+def linked(store: Store, toolkit: Toolkit, draft: Draft, memory: sqlite3.Row) -> Draft:
+    """Only words that the judge has not seen yet can bear on another memory."""
+    if draft.text != memory["text"] or memory["trust"] == kinds.CANDIDATE:
+        given, draft.links = draft.links, []
+        linking.link(store.db, toolkit, [draft])
+        draft.links = [link for link in draft.links if link[1] != draft.corrects] + given
     return draft
 
 

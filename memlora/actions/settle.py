@@ -105,7 +105,7 @@ class _Planner:
 
     def _draft(self, store: Store, text: str, entry: Entry, sources: list[sqlite3.Row]) -> Draft:
         same = next((memory for memory in sources if memory["text"] == text), None)
-        if len(sources) == 1 and same:
+        if len(sources) == 1 and same and same["trust"] != kinds.CANDIDATE:
             return explicit.correction(store, same, None, entry.given(), self._client)
         traits = ({"type": sources[0]["type"]} if sources else {}) | entry.given()
         draft = explicit.new_draft(store, text, traits, self._client)

@@ -13,9 +13,11 @@ import click
 from memlora.cli.output import echo, echo_json, json_option, project_argument
 from memlora.display import count
 from memlora.errors import MemloraError
+from memlora.locations import models_dir
+from memlora.models.heads import MULTILINGUAL
 from memlora.project import Project, require_project
 from memlora.queue import jobs
-from memlora.store import cursors, events, totals
+from memlora.store import cursors, events, evidence, totals
 from memlora.store.opening import reading
 
 if TYPE_CHECKING:
@@ -51,6 +53,7 @@ def import_(files: tuple[str, ...], as_json: bool) -> None:
     transcripts = [path for path in paths if path not in exports]
     _capture(project, transcripts if files else None, None, as_json, restored)
     if not as_json:
+        _offer_the_multilingual_encoder(project)
         echo("Next, run `memlora tidy` to go through what was found.")
 
 
@@ -157,3 +160,13 @@ def _progress_bar(project: Project, paths: Sequence[Path]) -> Iterator[None]:
             yield
         finally:
             finished.set()
+
+
+def _offer_the_multilingual_encoder(project: Project) -> None:
+    from memlora.text.rarity import is_foreign
+
+    with reading(project) as db:
+        typed = [message["text"][:200] for message in evidence.latest_typed(db, 100)]
+    is_needed = len(typed) >= 5 and 2 * sum(map(is_foreign, typed)) > len(typed)
+    if is_needed and not Path(models_dir(), MULTILINGUAL.folder).is_dir():
+        echo("These sessions are not in English. `memlora install-heads --multilingual` may help.")

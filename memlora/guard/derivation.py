@@ -43,7 +43,8 @@ _BANS_IN_CJK = (
 )
 _VERB = re.compile(
     r"(?:(?P<uses>us(?:e|ing)|import(?:ing)?|install(?:ing)?|call(?:ing)?|add(?:ing)?|pass|include)"
-    r"|(?P<runs>run(?:ning)?)|(?P<edits>touch|edit|modify"
+    r"|(?P<commits>commit|check in)|(?P<runs>run(?:ning)?)"
+    r"|(?P<edits>touch|edit|modify"
     r"|change|delete)(?: anything (?:in|under))?)"
     r" (?:(?:an?|the|any) )?",
     re.IGNORECASE,
@@ -70,7 +71,8 @@ _CONSENT = re.compile(r" without (?:asking|my|permission|approval|checking with)
 _TEST_GLOBS = ["**/test*", "**/*_test.*", "**/*.test.*", "**/*.spec.*", "**/__tests__", "**/spec"]
 # People name these git commands in words of their own.
 _GIT = re.compile(
-    r"(?P<verb>force[ -]?push|push|commit(?= without)|rebase|amend)(?:ing|e?s)?"
+    r"(?P<verb>force[ -]?push|push|commit(?= without|(?: directly"
+    r"| straight)? (?:to|on) )|rebase|amend)(?:ing|e?s)?"
     r"(?: (?:directly |straight )?(?:to|on) `?(?P<branch>main|master|develop)`?)?",
     re.IGNORECASE,
 )
@@ -122,7 +124,7 @@ def _check(do: str, on: str, has: list[str], paths: list[str]) -> Check:
 def _of_ban(rest: str, text: str) -> list[Check]:
     """Read what follows "never", if it is a list of things and at most a place."""
     verb = _VERB.match(rest)
-    if git := None if verb else _GIT.match(rest):
+    if git := _GIT.match(rest):
         name, branch = re.sub(r"\W", "", git["verb"].lower()), git["branch"]
         phrase = _GIT_PHRASES.get(name, f"git {name}{{}}").format(f"*{branch}" if branch else "")
         things, at, act = [f"`{phrase}`"], git.end(), "runs"
@@ -182,6 +184,9 @@ def _of_thing(thing: str, act: str, do: str, paths: list[str], text: str) -> lis
     is_path = "/" in name.strip("@") or bool(re.fullmatch(r"[\w-]*\.[a-z]{1,8}", name))
     if is_path and " " not in name and (act == "edits" or name.endswith("/") or "edit" in text):
         return [_check(do, ON_EDIT, [], [f"**/{name.removeprefix('./').strip('/')}"])]
+    if act == "commits":
+        adding = _check(do, ON_COMMAND, [f"git add*{name}"], paths) | {"unless": [f"{name}."]}
+        return [adding] if is_path else []
     if act == "edits" or name.lower() in STOP_WORDS - {"any"}:
         return []
     # "uv, not pip" spares `uv pip install`.

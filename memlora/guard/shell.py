@@ -172,7 +172,10 @@ def _run(program: str, arguments: list[str], command: _Command, folder: str, typ
     done, talk = _without_prose(arguments) if program in ("git", "gh") else (arguments, [])
     run.flags = spellings(program, done)
     run.words = [program, *(word for word in done if not word.startswith("-"))]
-    if run.words[:2] == ["git", "push"] and len(run.words) < 4:  # It pushes the branch it is on.
+    # These act on the branch that is checked out.
+    if run.words[:2] == ["git", "commit"] or (
+        run.words[:2] == ["git", "push"] and len(run.words) < 4
+    ):
         run.words.append(current_branch(folder))
     if _only_looks(program, arguments):
         return run

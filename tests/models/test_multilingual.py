@@ -28,7 +28,9 @@ def encoder(tmp_path, heads, monkeypatch):
     for name, rows in (("word", 30_522), ("position", 64), ("token_type", 2)):
         shapes[f"embeddings.{name}_embeddings"] = (rows, DIMENSIONS)
     dice, folder = np.random.default_rng(0), tmp_path / "multilingual"
-    weights = {f"{name}.weight": dice.random(shape, np.float32) / 9 for name, shape in shapes.items()}
+    weights = {
+        f"{name}.weight": dice.random(shape, np.float32) / 9 for name, shape in shapes.items()
+    }
     weights |= {f"{name}.bias": np.zeros(shape[0], np.float32) for name, shape in shapes.items()}
     folder.mkdir()
     save_file(weights, folder / "model.safetensors")
@@ -38,7 +40,9 @@ def encoder(tmp_path, heads, monkeypatch):
 
 def test_it_rates_other_languages_and_leaves_english_alone(encoder):
     lexical = LexicalClassifier.load()
-    both = blend.BlendedClassifier(lexical, blend.multilingual(multilingual.MultilingualRater(encoder)))
+    both = blend.BlendedClassifier(
+        lexical, blend.multilingual(multilingual.MultilingualRater(encoder))
+    )
     passage = Passage("user", split("Never log phone numbers.\n日志里绝对不要记录手机号。"))
 
     changed = [a != b for a, b in zip(lexical.rate(passage), both.rate(passage), strict=True)]

@@ -185,3 +185,12 @@ def test_a_purge_erases_topics_checks_and_doubts(local):
 
     files = [path for path in (local.home / ".memlora").rglob("*") if path.is_file()]
     assert [path for path in files if b"zanzibar" in path.read_bytes()] == []
+
+
+def test_a_confirmed_candidate_replaces_what_it_contradicts(local):
+    local.run("remember", "The feed timeout is 10 seconds.")
+    local.tools.note("The feed timeout is 30 seconds.")
+
+    local.run("confirm", local.id_of("30 seconds"))
+
+    assert local.texts() == ["The feed timeout is 30 seconds."]

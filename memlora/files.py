@@ -1,7 +1,13 @@
-"""Whole-file writes that a crash cannot leave half done."""
+"""Changes to files that a crash or a refusal cannot leave half done."""
 
 import os
 import stat
+import time
+
+from memlora.errors import MemloraError
+
+# Long enough for a hook or a virus scanner to let go of a file.
+IN_USE_PATIENCE_SECONDS = 5.0
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
@@ -27,3 +33,33 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     finally:
         if os.path.exists(draft):
             os.unlink(draft)
+
+
+def move_together(moves: list[tuple[str, str]]) -> None:
+    """Move all of the files that exist, in order, or none. Windows moves none that is open."""
+    deadline = time.monotonic() + IN_USE_PATIENCE_SECONDS
+    while True:
+        try:
+            return _move_or_take_back(moves)
+        except PermissionError as error:
+            if time.monotonic() >= deadline:
+                raise MemloraError(
+                    f"Cannot move {error.filename}, so nothing was changed. Close any program that "
+                    "has the store open, and try again."
+                ) from error
+        time.sleep(0.1)
+
+
+def _move_or_take_back(moves: list[tuple[str, str]]) -> None:
+    done = []
+    try:
+        for source, target in moves:
+            try:
+                os.replace(source, target)
+            except FileNotFoundError:  # SQLite's side files come and go.
+                continue
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            os.replace(target, source)
+        raise

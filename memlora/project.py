@@ -39,7 +39,7 @@ class Project:
 
 def find_project(path: str) -> Project | None:
     """Return the initialised project that holds this folder."""
-    for folder in _ancestors(path):
+    for folder in ancestors(path):
         if parent := _read_line(os.path.join(folder, PARENT_POINTER)):
             found = _project_at(native_path(parent))
             return found and Project(folder, found.main, os.path.basename(found.folder))
@@ -63,7 +63,7 @@ def root_for(path: str) -> str:
     if not os.path.isdir(native_path(path)):
         raise MemloraError(f"{path} is not a folder. Name the project's folder.")
     home = os.path.realpath(os.path.expanduser("~"))
-    folders = _ancestors(path)
+    folders = ancestors(path)
     if folders[0] == home:
         raise MemloraError("Your home folder is no project. Run this in a project's folder.")
     for folder in folders:
@@ -92,6 +92,17 @@ def git_common_dir(folder: str) -> str | None:
     return os.path.realpath(private) if os.path.isdir(private) and not is_submodule else None
 
 
+def checkout_top(folder: str) -> str | None:
+    """Return the top of the nearest checkout as git sees it: a submodule is one of its own."""
+    return next((f for f in ancestors(folder) if os.path.exists(os.path.join(f, ".git"))), None)
+
+
+def main_checkout(top: str) -> str:
+    """Return the checkout that a linked worktree belongs to. Any other is its own."""
+    common = git_common_dir(top)
+    return os.path.dirname(common) if common and os.path.basename(common) == ".git" else top
+
+
 def slug(name: str) -> str:
     return "".join(c if c.isascii() and c.isalnum() else "-" for c in name.lower())[:40]
 
@@ -104,8 +115,7 @@ def _working_folder() -> str:
 
 
 def _project_at(folder: str) -> Project | None:
-    common = git_common_dir(folder)
-    main = os.path.dirname(common) if common and os.path.basename(common) == ".git" else folder
+    common, main = git_common_dir(folder), main_checkout(folder)
     identifier = _read_line(os.path.join(common, GIT_ID)) if common else ""
     identifier = identifier or _read_line(os.path.join(main, PLAIN_ID))
     # The name becomes part of a path, so anything but a plain name is no id.
@@ -114,7 +124,7 @@ def _project_at(folder: str) -> Project | None:
     return Project(folder, main, identifier)
 
 
-def _ancestors(path: str) -> list[str]:
+def ancestors(path: str) -> list[str]:
     folders = [os.path.realpath(native_path(path))]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)

@@ -1,12 +1,15 @@
 """Empties a project's store."""
 
 import contextlib
+import os
 import shutil
 import sqlite3
+import tempfile
 from pathlib import Path
 
 from memlora import clock
 from memlora.errors import MemloraError
+from memlora.files import move_together
 from memlora.project import Project
 from memlora.queue.pause import worker_paused
 from memlora.store import cursors
@@ -18,17 +21,29 @@ def reset(project: Project) -> None:
     """Delete all that was remembered. What had been read stays unread until `import` is asked."""
     with worker_paused(project):
         positions, roots = _what_was_read(project)
-        # Backups go first: an interrupted reset must not leave them to refill a new store.
-        for entry in sorted(Path(project.folder).iterdir(), key=Path.is_file):
-            if entry.is_file() and entry.suffix != ".lock":
-                entry.unlink(missing_ok=True)
-            elif entry.is_dir() and entry.name != "ignored":
-                shutil.rmtree(entry)
+        _delete_files(project)
         with Store(project) as store, store.transaction():
             set_meta(store.db, "capture_from", clock.now())
             cursors.put_cleared(store.db, positions)
             for root in roots:
                 cursors.note_root(store.db, root)
+
+
+def _delete_files(project: Project) -> None:
+    """Delete all of them or none, by moving them aside first."""
+    entries = [
+        entry
+        # Backups go first: an interrupted reset must not leave them to refill a new store.
+        for entry in sorted(Path(project.folder).iterdir(), key=lambda e: (e.is_file(), e.name))
+        if entry.suffix != ".lock" and entry.name != "ignored"
+    ]
+    aside = tempfile.mkdtemp(prefix="deleting-", dir=project.folder)
+    try:
+        move_together([(str(entry), os.path.join(aside, entry.name)) for entry in entries])
+    except BaseException:
+        os.rmdir(aside)
+        raise
+    shutil.rmtree(aside)
 
 
 def _what_was_read(project: Project) -> tuple[list[sqlite3.Row], list[str]]:

@@ -1,11 +1,14 @@
 """Gives a project its identity, its settings file and its store."""
 
+import contextlib
 import hashlib
 import os
+import sqlite3
 from pathlib import Path
 
 from memlora import clock
-from memlora.clients.install.repository import first_commit, is_tracked
+from memlora.clients.install.presence import is_set_up
+from memlora.clients.install.repository import RefusedError, first_commit, is_tracked
 from memlora.errors import MemloraError
 from memlora.files import write_atomically
 from memlora.locations import comparable_path
@@ -27,6 +30,23 @@ from memlora.store.connection import get_meta, set_meta
 from memlora.store.cursors import note_root
 from memlora.store.database import Store
 
+OLDEST_SQLITE = (3, 35)  # for RETURNING and MATERIALIZED
+
+
+def require_usable_sqlite() -> None:
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        try:
+            db.execute("CREATE VIRTUAL TABLE words USING fts5(text)")
+            if sqlite3.sqlite_version_info >= OLDEST_SQLITE:
+                return
+            lacks = ""
+        except sqlite3.OperationalError:
+            lacks = " without FTS5"
+    raise MemloraError(
+        f"This Python has SQLite {sqlite3.sqlite_version}{lacks}, and memlora needs 3.35 or later "
+        "with FTS5. Install memlora with another Python, such as one from uv or conda."
+    )
+
 
 def config_template() -> bytes:
     lines = ["# memlora's settings, shown with their defaults. This file is safe to commit.", ""]
@@ -39,6 +59,7 @@ def config_template() -> bytes:
 def set_up(root: str, import_past: bool) -> Project:
     """Safe to repeat. Queues the code index and, if asked, the import of past sessions."""
     root.encode()  # The store holds only UTF-8 paths, so refuse another before writing anything.
+    require_usable_sqlite()
     config = Path(root, CONFIG)
     if config.exists():
         load_settings(str(config))  # A broken file is refused before anything is written.
@@ -53,7 +74,7 @@ def set_up(root: str, import_past: bool) -> Project:
         note_root(store.db, project.root)
         if import_past:
             jobs.enqueue(store.db, jobs.SWEEP, jobs.ALL_SESSIONS)
-        elif not get_meta(store.db, "swept_at"):
+        elif not get_meta(store.db, "swept_at") or not is_set_up(project):
             set_meta(store.db, "capture_from", clock.now())
         jobs.enqueue(store.db, jobs.INDEX, project.root, jobs.BULK)
     ensure_worker(project)
@@ -68,7 +89,7 @@ def switch_off(root: str) -> None:
         return
     if project is None:
         return
-    with worker_paused(project):
+    with worker_paused(project), contextlib.suppress(RefusedError):
         config = Path(root, CONFIG)
         if config.is_file() and config.read_bytes() == config_template() and not is_tracked(config):
             config.unlink()

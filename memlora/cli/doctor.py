@@ -13,7 +13,10 @@ COLOURS = {"ok": "green", "note": "yellow", "degraded": "red"}
 @click.option("--strict", is_flag=True, help="Exit 1 if anything is degraded.")
 @json_option
 def doctor(path: str | None, strict: bool, as_json: bool) -> None:
-    """Check every part, and say what to do about any fault."""
+    """Check every part, and say what to do about any fault.
+
+    The clients' rows tell what a client would get if it were started in this very folder.
+    """
     from dataclasses import asdict
 
     from memlora.health.report import examine

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Protocol
 
-    from memlora.clients.install.targets import Target
+    from memlora.clients.install.targets import Place, Target
     from memlora.clients.records import Record
     from memlora.conversation import FileEdit, Message
     from memlora.diagnosis import Diagnosis
@@ -97,11 +97,27 @@ class Client:
 
     # Settings
 
+    # Where `init` registers the hooks and the server, from a project's folder.
+    hooks_file = server_file = ""
+
+    def hook_folders(self, folder: str) -> list[str]:
+        """Return the folders whose `hooks_file` it reads when started in this one."""
+        return []
+
+    def server_folders(self, folder: str) -> list[str]:
+        """The same for `server_file`. The last one that has our server counts."""
+        return []
+
     def targets(self) -> "Sequence[Target]":
         """Return the files that `init` has a part in."""
         return ()
 
-    def diagnose(self, root: "Path") -> "list[Diagnosis]":
+    def user_places(self) -> "Sequence[Place]":
+        """Return the files that `init --user` has a part in: the hooks', then the server's."""
+        return ()
+
+    def diagnose(self, folder: "Path") -> "list[Diagnosis]":
+        """Say what it would get of memlora if it were started in this folder."""
         return []
 
 

@@ -5,17 +5,18 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from memlora import diagnostics
+from memlora.actions.setup import require_usable_sqlite
 from memlora.clients import CLIENTS
-from memlora.clients.install.plans import has_hooks
 from memlora.diagnosis import Diagnosis
 from memlora.errors import MemloraError
 from memlora.health import capture, store
-from memlora.locations import models_dir
+from memlora.locations import models_dir, native_path
 from memlora.models.heads import heads_status
-from memlora.project import Project, git_common_dir, require_project
+from memlora.project import Project, require_project
 from memlora.queue import jobs
 from memlora.store.connection import connect
 from memlora.symbols.check import check_symbols
@@ -52,12 +53,16 @@ def examine(path: str | None) -> Report:
     except MemloraError as error:
         return Report([Diagnosis("project", "degraded", str(error))])
     report = Report([_check_settings(project)])
+    try:
+        require_usable_sqlite()
+    except MemloraError as error:
+        report.checks.append(Diagnosis("sqlite", "degraded", str(error)))
     report.run("disk", partial(store.check_disk, project))
     _examine_store(project, report)
     report.run("heads", _check_heads)
     report.run("symbols", partial(check_symbols, project))
     for client in CLIENTS:
-        report.run(client.name, partial(client.diagnose, _registered_in(project)))
+        report.run(client.name, partial(client.diagnose, Path(native_path(path or "."))))
     report.run("warnings", partial(capture.check_warnings, project))
     return report
 
@@ -73,12 +78,6 @@ def _examine_store(project: Project, report: Report) -> None:
         report.checks.append(store.store_failure(project, error))
 
 
-def _registered_in(project: Project) -> Path:
-    """Return the checkout where `init` ran: a worktree may rely on the main one's settings."""
-    is_own = git_common_dir(project.root) and has_hooks(Path(project.root))
-    return Path(project.root if is_own else project.main)
-
-
 def _check_settings(project: Project) -> Diagnosis:
     if unknown := project.settings.unknown:
         return Diagnosis(
@@ -88,6 +87,9 @@ def _check_settings(project: Project) -> Diagnosis:
 
 
 def _check_heads() -> Diagnosis:
+    if not find_spec("onnxruntime"):
+        detail = "The lexical models are in use: the encoder needs onnxruntime, which is missing."
+        return Diagnosis("heads", "note", detail)
     heads = heads_status(Path(models_dir()))
     if heads.state == "ready":
         return Diagnosis("heads", "ok", heads.detail)

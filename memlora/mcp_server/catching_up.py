@@ -5,6 +5,7 @@ import sqlite3
 import time
 
 from memlora import clients
+from memlora.clients.install.presence import is_set_up
 from memlora.errors import MemloraError
 from memlora.project import Project, require_project
 from memlora.queue import jobs
@@ -22,8 +23,9 @@ def watch(folder: str) -> None:
         # Whatever is wrong, the next tool call meets it too and reports it.
         with contextlib.suppress(MemloraError, OSError, sqlite3.Error):
             project = require_project(folder)
-            with reading(project) as db:
-                _sweep_if_behind(project, db)
+            if is_set_up(project):  # A client keeps its server running after `uninstall`.
+                with reading(project) as db:
+                    _sweep_if_behind(project, db)
         time.sleep(WATCH_SECONDS)
 
 
@@ -31,6 +33,8 @@ def catch_up(project: Project, db: sqlite3.Connection) -> None:
     """Give the worker a moment to merge what was said lately."""
     # A store that is busy, full or read-only can still answer.
     with contextlib.suppress(sqlite3.OperationalError, OSError):
+        if not is_set_up(project):
+            return
         _sweep_if_behind(project, db)
         deadline = time.monotonic() + PATIENCE_SECONDS
         while jobs.any_open(db, jobs.SOON) and time.monotonic() < deadline:

@@ -26,15 +26,23 @@ def ensure_worker(project: Project) -> None:
     if sys.platform == "win32":
         os.close(lock)
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        subprocess.Popen(
-            command,
-            stdin=quiet,
-            stdout=quiet,
-            stderr=quiet,
-            cwd=memlora_home(),
-            env=_environment(),
-            creationflags=flags,
-        )
+        # A client may end its job object, and every process in it. If it forbids leaving the job,
+        # the worker starts inside, and the next one takes over what it leaves undone.
+        for leaving in (subprocess.CREATE_BREAKAWAY_FROM_JOB, 0):
+            try:
+                subprocess.Popen(
+                    command,
+                    stdin=quiet,
+                    stdout=quiet,
+                    stderr=quiet,
+                    cwd=memlora_home(),
+                    env=_environment(),
+                    creationflags=flags | leaving,
+                )
+                return
+            except OSError:
+                if not leaving:
+                    raise
         return
     try:
         # The child inherits the lock, so hooks that fire while it starts launch no others.

@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import os
 import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from memlora.files import move_together
 from memlora.locations import make_private_folder
 from memlora.project import Project
 from memlora.store import backups
@@ -33,10 +35,7 @@ def recover(project: Project) -> str:
             old.text_factory = lambda raw: raw.decode(errors="replace")
             _salvage(old, store)
         store.rebuild()
-    kept = _set_aside(project)
-    _remove(project.store_path, *_SIDE_FILES)
-    Path(draft).replace(project.store_path)
-    return kept
+    return _swap_in(draft, project)
 
 
 def _salvage(old: sqlite3.Connection, store: Store) -> None:
@@ -80,15 +79,22 @@ def _readable_rows(db: sqlite3.Connection, table: str) -> Iterator[sqlite3.Row]:
             yield row
 
 
-def _set_aside(project: Project) -> str:
+def _swap_in(draft: str, project: Project) -> str:
+    """Replace the store, or change nothing. It is copied aside, so that it is never missing."""
     make_private_folder(project.path(FOLDER))
     older = sorted(Path(project.path(FOLDER)).glob("*.db"))
+    name = f"store-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.db"
+    kept = project.path(FOLDER, name)
+    side_files = [(project.store_path + suffix, kept + suffix) for suffix in _SIDE_FILES]
+    try:
+        shutil.copyfile(project.store_path, kept)
+        move_together([*side_files, (draft, project.store_path)])
+    except BaseException:
+        _remove(kept, "")
+        _remove(draft, "")
+        raise
     for path in older[: 1 - DAMAGED_FILES_KEPT]:
         _remove(str(path), "", *_SIDE_FILES)
-    kept = project.path(FOLDER, f"store-{time.strftime('%Y%m%d-%H%M%S')}.db")
-    for suffix in ("", "-wal"):
-        with contextlib.suppress(FileNotFoundError):
-            shutil.copyfile(project.store_path + suffix, kept + suffix)
     return kept
 
 

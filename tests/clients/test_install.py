@@ -123,7 +123,7 @@ def test_any_layout_of_codexs_config_keeps_its_meaning(root, home, config):
     assert load(root, CODEX_CONFIG) == tomllib.loads(config)
 
 
-def test_only_our_server_and_its_read_only_tools_are_approved(root):
+def test_only_tools_that_read_or_suggest_are_approved(root):
     put(root, THEIRS)
     install(root)
     settings = load(root, CLAUDE_SETTINGS)
@@ -131,7 +131,11 @@ def test_only_our_server_and_its_read_only_tools_are_approved(root):
 
     assert set(settings) == {"permissions", "hooks", "enabledMcpjsonServers"}
     assert settings["enabledMcpjsonServers"] == ["memlora"]
-    assert allowed == {"recall", "get_session_state", "search_history", "skeleton", "find_related"}
+    reading = {"recall", "get_session_state", "search_history", "skeleton", "find_related"}
+    assert allowed == reading | {"inbox", "why", "note", "flag"}
+    server = load(root, CODEX_CONFIG)["mcp_servers"]["memlora"]
+    assert server["tools"] == {tool: {"approval_mode": "approve"} for tool in ("note", "flag")}
+    assert "default_tools_approval_mode" not in server
     assert settings["permissions"]["deny"] == ["é"]
 
 

@@ -96,7 +96,7 @@ def test_doctor_does_not_run_a_command_that_came_with_a_commit(project, statuses
     assert not (project.root / "ran").exists()
 
 
-def test_doctor_checks_the_worktree_where_init_ran(new_project):
+def test_doctor_checks_the_worktree_that_it_is_run_in(new_project):
     project = new_project(init=False)
     first, second = (project.root.with_name(name) for name in ("first", "second"))
     for worktree in (first, second):
@@ -105,7 +105,10 @@ def test_doctor_checks_the_worktree_where_init_ran(new_project):
     project.run("init", cwd=first)
     assert project.json("doctor", cwd=first)["ok"]
     project.run("init")
-    assert project.json("doctor", cwd=second)["ok"]
+    rows = {row["name"]: row for row in project.json("doctor", cwd=second)["checks"]}
+    faults = [name for name, row in rows.items() if row["status"] == "degraded"]
+    assert faults == ["claude-mcp", "codex-hooks", "codex-mcp"]
+    assert all("`memlora init` here, or `memlora init --user`" in rows[n]["detail"] for n in faults)
 
 
 def test_uninstall_keeps_committed_settings_and_is_not_stopped_by_broken_ones(project):

@@ -3,13 +3,14 @@
 import os
 
 from memlora.clients.interface import Client, field
+from memlora.project import ancestors, checkout_top, main_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping, Sequence
     from pathlib import Path
 
-    from memlora.clients.install.targets import Target
+    from memlora.clients.install.targets import Place, Target
     from memlora.clients.interface import Reader
     from memlora.clients.records import Record
     from memlora.diagnosis import Diagnosis
@@ -68,12 +69,31 @@ class Claude(Client):
 
         return calls(record)
 
+    hooks_file, server_file = ".claude/settings.local.json", ".mcp.json"
+
+    def hook_folders(self, folder: str) -> list[str]:
+        """It also reads the main checkout's, but not on Windows, at home, or another user's."""
+        top = checkout_top(folder)
+        if not top or not hasattr(os, "geteuid"):
+            return [folder]
+        main = main_checkout(top)
+        is_home = main == os.path.realpath(os.path.expanduser("~"))
+        return [folder] if is_home or os.stat(main).st_uid != os.geteuid() else [main, folder]
+
+    def server_folders(self, folder: str) -> list[str]:
+        return ancestors(folder)[::-1]
+
     def targets(self) -> "Sequence[Target]":
         from memlora.clients.claude.settings import TARGETS
 
         return TARGETS
 
-    def diagnose(self, root: "Path") -> "list[Diagnosis]":
+    def user_places(self) -> "Sequence[Place]":
+        from memlora.clients.claude.settings import user_places
+
+        return user_places()
+
+    def diagnose(self, folder: "Path") -> "list[Diagnosis]":
         from memlora.clients.claude.settings import diagnose
 
-        return diagnose(root)
+        return diagnose(folder)

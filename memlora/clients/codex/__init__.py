@@ -4,13 +4,14 @@ import os
 import time
 
 from memlora.clients.interface import Client, field
+from memlora.project import ancestors, checkout_top, main_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping, Sequence
     from pathlib import Path
 
-    from memlora.clients.install.targets import Target
+    from memlora.clients.install.targets import Place, Target
     from memlora.clients.interface import Reader
     from memlora.clients.records import Record
     from memlora.diagnosis import Diagnosis
@@ -87,12 +88,33 @@ class Codex(Client):
 
         return calls(record)
 
+    hooks_file, server_file = ".codex/hooks.json", ".codex/config.toml"
+
+    def hook_folders(self, folder: str) -> list[str]:
+        """Only a folder with a `.codex` counts, even where its hooks come from elsewhere."""
+        layers = self.server_folders(folder)
+        return [self.hooks_for(f) for f in layers if os.path.isdir(os.path.join(f, ".codex"))]
+
+    def hooks_for(self, folder: str) -> str:
+        """In a linked worktree it takes hooks from the same folder of the main checkout."""
+        top = checkout_top(folder)
+        return main_checkout(top) + folder[len(top) :] if top else folder
+
+    def server_folders(self, folder: str) -> list[str]:
+        folders = ancestors(folder)
+        return folders[folders.index(checkout_top(folder) or folders[0]) :: -1]
+
     def targets(self) -> "Sequence[Target]":
         from memlora.clients.codex.settings import TARGETS
 
         return TARGETS
 
-    def diagnose(self, root: "Path") -> "list[Diagnosis]":
+    def user_places(self) -> "Sequence[Place]":
+        from memlora.clients.codex.settings import user_places
+
+        return user_places()
+
+    def diagnose(self, folder: "Path") -> "list[Diagnosis]":
         from memlora.clients.codex.settings import diagnose
 
-        return diagnose(root)
+        return diagnose(folder)

@@ -3,10 +3,16 @@
 from typing import Any, NamedTuple, TypeVar
 
 from memlora.clients.install.launcher import Launcher, is_hook_command
+from memlora.clients.install.shells import Shell
 from memlora.clients.records import Record, mapping, mappings
 
 SERVER = "memlora"
-APPROVED_TOOLS = ("recall", "get_session_state", "search_history", "skeleton", "find_related")
+# No tool that writes with the user's authority may be approved in advance. These two only suggest.
+SUGGESTING_TOOLS = ("note", "flag")
+APPROVED_TOOLS = (
+    *("recall", "get_session_state", "search_history", "skeleton", "find_related", "inbox", "why"),
+    *SUGGESTING_TOOLS,
+)
 
 Container = TypeVar("Container", dict[str, Any], list[Any])
 
@@ -34,12 +40,12 @@ def our_hooks(groups: object) -> list[Record]:
     return [entry for entry in entries if is_hook_command(entry.get("command"))]
 
 
-def add_hooks(settings: Record, launcher: Launcher, hooks: tuple[Hook, ...] = HOOKS) -> None:
+def add_hooks(settings: Record, launcher: Launcher, hooks: tuple[Hook, ...], shell: Shell) -> None:
     """Add last, or update in place: Codex stops trusting any hook that moves."""
     events: Record = child(settings, "hooks", {})
     for hook in hooks:
         groups: list[Any] = child(events, hook.event, [])
-        command = launcher.hook_command(hook.argument)
+        command = launcher.hook_command(hook.argument, for_powershell=not shell.is_posix)
         for entry in our_hooks(groups):
             entry["command"] = command
         if not our_hooks(groups):

@@ -6,24 +6,29 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-_HOOK_COMMAND = re.compile(r"(?:.+ -EP -m )?memlora hook [a-z-]+")
+_HOOK_COMMAND = re.compile(r"(?:.+ -EP -m )?memlora(?: hook|\.anywhere hook [a-z]+) [a-z-]+")
+# Signs that a shell acts on even between double quotes; and those that end a bare word.
+_EXPANDED = "$`“”„"
+_SPECIAL = re.compile(rf"[\s&()^;,='{{}}‘’‚‛{_EXPANDED}]")
 
 
 @dataclass(frozen=True, slots=True)
 class Launcher:
     root: Path
     is_shared: bool  # git tracks the file, so it may name nothing on this machine
+    user_of: str = ""  # the client, if the file holds its settings for every folder
 
     @property
     def words(self) -> list[str]:
         if self.is_shared:
             return ["memlora"]
         # -E and -P keep the project's own modules and PYTHONPATH from shadowing ours.
-        return [python_path(), "-EP", "-m", "memlora"]
+        return [python_path(), "-EP", "-m", "memlora.anywhere" if self.user_of else "memlora"]
 
-    def hook_command(self, event: str) -> str:
+    def hook_command(self, event: str, for_powershell: bool = False) -> str:
         program, *arguments = self.words
-        return " ".join([_quoted(program), *arguments, "hook", event])
+        quoted = _quoted_within(program) if for_powershell else _quoted(program)
+        return " ".join(filter(None, [quoted, *arguments, "hook", self.user_of, event]))
 
 
 def python_path() -> str:
@@ -42,5 +47,22 @@ def is_hook_command(command: object) -> bool:
 def _quoted(program: str) -> str:
     if sys.platform != "win32":
         return shlex.quote(program)
-    # Double quotes are the only kind that both cmd.exe and Git Bash read. PowerShell takes none.
+    if re.search("[$`{}]", program):
+        return _quoted_within(program)
+    # Double quotes are the only kind that both cmd.exe and Git Bash read.
     return f'"{program}"' if re.search(r"[ &()^;,=']", program) else program
+
+
+def _quoted_within(program: str) -> str:
+    """Spell a path as `C:/Users/"My Name"/python.exe`.
+
+    PowerShell takes a command that begins with a quote for a string. Its own cure, a leading `&`,
+    would fail in cmd.exe and Git Bash, to which a client may turn.
+    """
+
+    def quoted(part: str) -> str:
+        if not _SPECIAL.search(part):
+            return part
+        return f"'{part}'" if part in _EXPANDED else f'"{part}"'
+
+    return "".join(map(quoted, re.split(f"([/{_EXPANDED}])", program)))

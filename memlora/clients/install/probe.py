@@ -1,53 +1,93 @@
 """The rows of `doctor` that cover the clients. Registered commands are run for real."""
 
 import json
-import shlex
+import os
 import shutil
 import subprocess
-import sys
 import tomllib
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from memlora.clients.install import json_settings as entries
-from memlora.clients.install.repository import is_tracked
+from memlora.clients.install import presence
+from memlora.clients.install.repository import RefusedError, is_tracked, link_as_text
+from memlora.clients.install.shells import Shell
+from memlora.clients.install.targets import Place
+from memlora.clients.interface import Client
 from memlora.clients.records import Record, mapping, sequence, string
 from memlora.diagnosis import Diagnosis
 from memlora.locations import memlora_home
+from memlora.project import PARENT_POINTER, require_project
 
 _TIMEOUT_SECONDS = 30
 
 
 class BrokenError(Exception):
-    pass
+    """A fault that running `init` again puts right."""
 
 
 class _NotOnPathError(Exception):
     pass
 
 
-def diagnosis(name: str, examine: Callable[[], str]) -> Diagnosis:
-    try:
-        return Diagnosis(name, "ok", examine())
-    except BrokenError as error:
-        return Diagnosis(name, "degraded", f"{error}. Run `memlora init`.")
-    except _NotOnPathError as error:
-        return Diagnosis(
-            name, "note", f"Git tracks {error}, so it needs `memlora` on PATH; add it."
+class Probe:
+    """Looks for memlora where a client would that is started in `folder`."""
+
+    def __init__(self, client: Client, folder: Path) -> None:
+        self._client, self._folder = client, folder.resolve()
+        self._project = require_project(str(folder))
+        self._users = client.user_places()
+        folders = client.hook_folders(str(self._folder))
+        own = [Path(f, client.hooks_file) for f in folders if presence.has_hooks(client, f)]
+        self.hooks_file = self._last_or_users(own, self._users[0])
+        folders = client.server_folders(str(self._folder))
+        own = [Path(f, client.server_file) for f in folders if presence.has_server(client, f)]
+        self._server_file = self._last_or_users(own, self._users[1])
+
+    def hooks(self, hooks: tuple[entries.Hook, ...], shell: Shell) -> Diagnosis:
+        return self._row("hooks", self.hooks_file, lambda path: self._hooks(path, hooks, shell))
+
+    def server(self, table: str) -> Diagnosis:
+        return self._row("mcp", self._server_file, lambda path: self._server(path, table))
+
+    def _last_or_users(self, own: list[Path], users: Place) -> Path | None:
+        if own:
+            return own[-1]
+        return (
+            users.path if users.is_for_every_folder and presence.is_set_up(self._project) else None
         )
 
+    def _row(self, part: str, path: Path | None, examine: Callable[[Path], str]) -> Diagnosis:
+        name = f"{self._client.name}-{part}"
+        try:
+            return Diagnosis(name, "ok", examine(path)) if path else self._absence(name, part)
+        except BrokenError as error:
+            flag = " --user" if self._is_users(path) else ""
+            return Diagnosis(name, "degraded", f"{error}. Run `memlora init{flag}`.")
+        except RefusedError as error:
+            return Diagnosis(name, "degraded", str(error))
+        except _NotOnPathError as error:
+            detail = f"Git tracks {error}, so it needs `memlora` on PATH; add it."
+            return Diagnosis(name, "note", detail)
 
-class Probe:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._run_once = cache(self._run)
+    def _absence(self, name: str, part: str) -> Diagnosis:
+        client, root = self._client, Path(self._project.root)
+        lacks = f"{client.title} gets no {'hooks' if part == 'hooks' else 'server'} in this folder."
+        anywhere = "`memlora init --user` once for every folder."
+        if (root / PARENT_POINTER).exists():  # A view has only hooks, by design.
+            status: Literal["note", "degraded"] = "degraded" if part == "hooks" else "note"
+            return Diagnosis(name, status, f"{lacks} Run {anywhere}")
+        if not presence.is_set_up(self._project):
+            return Diagnosis(name, "degraded", f"{lacks} Run `memlora init`.")
+        if link_as_text(root, client.hooks_file if part == "hooks" else client.server_file):
+            return Diagnosis(name, "degraded", f"{lacks} Run {anywhere}")
+        return Diagnosis(name, "degraded", f"{lacks} Run `memlora init` here, or {anywhere}")
 
-    def hooks(self, name: str, hooks: tuple[entries.Hook, ...]) -> str:
-        settings = load(self._root / name)
+    def _hooks(self, path: Path, hooks: tuple[entries.Hook, ...], shell: Shell) -> str:
+        settings, name, is_shared = load(path), self._name(path), self._is_shared(path)
         if settings.get("disableAllHooks"):
             raise BrokenError(f'{name} sets "disableAllHooks", which must be removed first')
-        is_shared = is_tracked(self._root / name)
         for hook in hooks:
             registered = entries.our_hooks(mapping(settings.get("hooks")).get(hook.event))
             if not registered:
@@ -55,41 +95,54 @@ class Probe:
             command = registered[0]["command"]
             if is_shared:
                 _require_shared_form(name, command == f"memlora hook {hook.argument}")
-            if self._run_once(command).strip():
+            if self._run(shell.running(command), f"In {shell.name}, `{command}`").strip():
                 raise BrokenError(f"`{command}` prints text that the client would misread")
-        return f"{len(hooks)} hooks in {name} run"
+        return f"{len(hooks)} hooks in {name} run in {shell.name}"
 
-    def server(self, name: str, table: str) -> str:
-        server = mapping(mapping(load(self._root / name).get(table)).get(entries.SERVER))
+    def _server(self, path: Path, table: str) -> str:
+        name = self._name(path)
+        server = mapping(mapping(load(path).get(table)).get(entries.SERVER))
         words = [string(word) for word in (server.get("command"), *sequence(server.get("args")))]
         if "mcp-serve" not in words:
             raise BrokenError(f"{name} lacks the memlora server")
-        if is_tracked(self._root / name):
+        if self._is_shared(path):
             _require_shared_form(name, words == ["memlora", "mcp-serve"])
-        if words[-1] != "mcp-serve" and Path(words[-1]).resolve() != self._root.resolve():
+        roots = (self._project.root, self._project.main)
+        if words[-1] != "mcp-serve" and os.path.realpath(words[-1]) not in roots:
             raise BrokenError(f"{name} serves another folder, {words[-1]}")
         home = string(mapping(server.get("env")).get("MEMLORA_HOME"))
         if home and Path(home).resolve() != Path(memlora_home()).resolve():
             raise BrokenError(f"{name} uses another MEMLORA_HOME, {home}")
-        join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        self._run_once(join([*words[: words.index("mcp-serve") + 1], "--help"]))
+        command = [*words[: words.index("mcp-serve") + 1], "--help"]
+        self._run(command, f"`{' '.join(command)}`")
         return f"the server's command in {name} runs"
 
-    def _run(self, command: str) -> bytes:
+    def _is_users(self, path: Path | None) -> bool:
+        return any(path == place.path for place in self._users)
+
+    def _is_shared(self, path: Path) -> bool:
+        return not self._is_users(path) and is_tracked(path)
+
+    def _name(self, path: Path) -> str:
+        root = self._project.root
+        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+    def _run(self, command: list[str] | str, title: str) -> bytes:
         try:
             return subprocess.run(
                 command,
-                shell=True,
-                cwd=self._root,
+                cwd=self._folder,
                 input=b"{}",
                 capture_output=True,
                 check=True,
                 timeout=_TIMEOUT_SECONDS,
             ).stdout
         except subprocess.CalledProcessError as error:
-            raise BrokenError(f"`{command}` exits with status {error.returncode}") from error
+            raise BrokenError(f"{title} exits with status {error.returncode}") from error
         except subprocess.TimeoutExpired as error:
-            raise BrokenError(f"`{command}` does not finish") from error
+            raise BrokenError(f"{title} does not finish") from error
+        except OSError as error:
+            raise BrokenError(f"{title} cannot start: {error.strerror}") from error
 
 
 def _require_shared_form(name: str, is_shared_form: bool) -> None:

@@ -35,3 +35,5 @@ jobs:
       - if: runner.os == 'Linux'
         run: make lint PYTHON=python
       - run: make test PYTHON=python
+      - name: Run the loop, with spaces and non-ASCII letters in its paths
+        run: .venv/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}/python tests/platforms/loop.py

@@ -108,7 +108,7 @@ def _folders(project: str | None) -> tuple[Path, Path]:
 
 def _offer_the_encoder() -> bool:
     """Ask a person, before past sessions are read without it. Say whether one was asked."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)):
         return False
     from importlib.util import find_spec
 

@@ -45,7 +45,7 @@ def add_hooks(settings: Record, launcher: Launcher, hooks: tuple[Hook, ...], she
     events: Record = child(settings, "hooks", {})
     for hook in hooks:
         groups: list[Any] = child(events, hook.event, [])
-        command = launcher.hook_command(hook.argument, for_powershell=not shell.is_posix)
+        command = launcher.hook_command(hook.argument, for_powershell=shell.is_powershell)
         for entry in our_hooks(groups):
             entry["command"] = command
         if not our_hooks(groups):

@@ -27,7 +27,7 @@ class Launcher:
 
     def hook_command(self, event: str, for_powershell: bool = False) -> str:
         program, *arguments = self.words
-        quoted = _quoted_within(program) if for_powershell else _quoted(program)
+        quoted = _quoted_within(_shortened(program)) if for_powershell else _quoted(program)
         return " ".join(filter(None, [quoted, *arguments, "hook", self.user_of, event]))
 
 
@@ -53,11 +53,23 @@ def _quoted(program: str) -> str:
     return f'"{program}"' if re.search(r"[ &()^;,=']", program) else program
 
 
+def _shortened(program: str) -> str:
+    """Use the folder's 8.3 name if the disk keeps one: without quotes it suits cmd.exe as well."""
+    if sys.platform == "win32" and _SPECIAL.search(program):
+        import ctypes
+
+        folder, _, name = program.rpartition("/")
+        short = ctypes.create_unicode_buffer(32768)
+        if ctypes.windll.kernel32.GetShortPathNameW(folder, short, len(short)):
+            return Path(short.value, name).as_posix()
+    return program
+
+
 def _quoted_within(program: str) -> str:
     """Spell a path as `C:/Users/"My Name"/python.exe`.
 
     PowerShell takes a command that begins with a quote for a string. Its own cure, a leading `&`,
-    would fail in cmd.exe and Git Bash, to which a client may turn.
+    would fail in Git Bash, to which a client may turn.
     """
 
     def quoted(part: str) -> str:

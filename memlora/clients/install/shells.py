@@ -15,13 +15,13 @@ class Shell(NamedTuple):
         return Path(self.program).stem.lower()
 
     @property
-    def is_posix(self) -> bool:
-        return self.name in ("sh", "bash", "zsh")
+    def is_powershell(self) -> bool:
+        return self.name in ("pwsh", "powershell")
 
     def running(self, command: str) -> list[str] | str:
         if self.name == "cmd":  # It has quoting rules of its own, so it gets one line.
             return f'"{self.program}" /d /s /c "{command}"'
-        flags = ["-c"] if self.is_posix else ["-NoProfile", "-Command"]
+        flags = ["-NoProfile", "-Command"] if self.is_powershell else ["-c"]
         return [self.program, *flags, command]
 
 

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from memlora import clock
+from memlora.actions.sessions import mark_forgotten
 from memlora.errors import MemloraError
 from memlora.files import move_together
 from memlora.project import Project
@@ -20,6 +21,12 @@ from memlora.store.database import Store
 def reset(project: Project) -> None:
     """Delete all that was remembered. What had been read stays unread until `import` is asked."""
     with worker_paused(project):
+        # The marks outlast the store. A damaged store must still be reset.
+        with (
+            contextlib.suppress(sqlite3.DatabaseError, MemloraError, OSError),
+            Store(project) as store,
+        ):
+            mark_forgotten(store)
         positions, roots = _what_was_read(project)
         _delete_files(project)
         with Store(project) as store, store.transaction():

@@ -57,7 +57,7 @@ def config_template() -> bytes:
 
 
 def set_up(root: str, import_past: bool) -> Project:
-    """Safe to repeat. Queues the code index and, if asked, the import of past sessions."""
+    """Safe to repeat. Queues the rule files, the code index and, if asked, past sessions."""
     root.encode()  # The store holds only UTF-8 paths, so refuse another before writing anything.
     require_usable_sqlite()
     config = Path(root, CONFIG)
@@ -76,6 +76,7 @@ def set_up(root: str, import_past: bool) -> Project:
             jobs.enqueue(store.db, jobs.SWEEP, jobs.ALL_SESSIONS)
         elif not get_meta(store.db, "swept_at") or not is_set_up(project):
             set_meta(store.db, "capture_from", clock.now())
+        jobs.enqueue(store.db, jobs.SURVEY)
         jobs.enqueue(store.db, jobs.INDEX, project.root, jobs.BULK)
     ensure_worker(project)
     return project

@@ -40,7 +40,7 @@ def _has_grown(path: Path, read_until: Mapping[str, int]) -> bool:
 
 def transcripts_of(sessions: Sequence[str]) -> Iterator[Transcript]:
     """Yield the transcripts of these sessions, which every client names its files after."""
-    for path in chain.from_iterable(each.transcript_files(()) for each in CLIENTS):
+    for path in chain.from_iterable(each.transcript_files() for each in CLIENTS):
         if any(session in path.name for session in sessions):
             try:
                 transcript = identify(path)

@@ -14,7 +14,7 @@ from memlora.clients.codex.settings import CONFIG_FILE as CODEX_CONFIG
 from memlora.clients.codex.settings import HOOKS_FILE as CODEX_HOOKS
 from memlora.clients.install import rewrites as changes
 from memlora.clients.install.launcher import Launcher, python_path
-from memlora.clients.install.plans import install_hooks, plan_install, plan_uninstall
+from memlora.clients.install.plans import plan_install, plan_uninstall
 from memlora.errors import MemloraError
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs modes and symlinks")
@@ -267,11 +267,6 @@ def test_a_tracked_link_does_not_lead_a_write_out_of_the_project(root, tmp_path)
     install(root)
 
     assert (tmp_path / "notes.md").read_text() == "Mine.\n"
-
-
-def test_hooks_alone_can_be_installed_outside_git(tmp_path):
-    assert install_hooks(tmp_path) == [tmp_path / CLAUDE_SETTINGS, tmp_path / CODEX_HOOKS]
-    assert set(load(tmp_path, CLAUDE_SETTINGS)) == {"hooks"}
 
 
 @pytest.mark.parametrize(

@@ -125,18 +125,6 @@ def plan_user_uninstall() -> Plan:
     return plan
 
 
-def install_hooks(folder: Path) -> list[Path]:
-    """Register only the hooks, in a folder outside git. Return the files they are in."""
-    launcher = Launcher(folder, is_shared=False)
-    changes = [
-        plan_rewrite(folder / target.name, partial(target.hooks.add, launcher=launcher))
-        for target in targets()
-        if target.hooks
-    ]
-    apply(changes)
-    return [change.path for change in changes]
-
-
 def _plan_addition(plan: Plan, place: Place, launcher: Launcher) -> bool:
     """Add our part, or else a note on why the file must stay as it is."""
     (folder, target), label = place, plan.label(place)

@@ -91,10 +91,16 @@ def switch_off(root: str) -> None:
         return
     with worker_paused(project), contextlib.suppress(RefusedError):
         config = Path(root, CONFIG)
-        if config.is_file() and config.read_bytes() == config_template() and not is_tracked(config):
+        if config.is_file() and _is_untouched(config) and not is_tracked(config):
             config.unlink()
             if not any(config.parent.iterdir()):
                 config.parent.rmdir()
+
+
+def _is_untouched(config: Path) -> bool:
+    """An earlier release's template lacks the newer settings."""
+    lines = set(config.read_bytes().splitlines())
+    return bool(lines) and lines <= set(config_template().splitlines())
 
 
 def _new_identifier(root: str) -> str:

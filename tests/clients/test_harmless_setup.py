@@ -429,6 +429,15 @@ def test_no_import_leaves_out_the_time_while_memlora_was_uninstalled(root):
         assert int(get_meta(store.db, "capture_from")) > 1
 
 
+def test_uninstall_removes_an_earlier_releases_untouched_settings(root):
+    run("init")
+    config = root / ".memlora" / "config.toml"
+    config.write_text("".join(config.read_text().splitlines(keepends=True)[:-1]))
+    run("uninstall")
+
+    assert not config.exists()
+
+
 def test_uninstall_lists_what_stays(project):
     (project.root / "app.py").write_text("x = 1\n")
     project.git("update-ref", "refs/memlora/logs/laptop", "HEAD")

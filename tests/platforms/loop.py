@@ -14,6 +14,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import tomllib
 import uuid
@@ -24,7 +25,7 @@ WINDOWS = sys.platform == "win32"
 RULE = "Never import pytz."
 PRIVATE = "The café's supplier is 株式会社 Quillfeather."
 # Only against a hang: nothing here has to be quick.
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 180
 HOOK_FILES = {"claude": ".claude/settings.local.json", "codex": ".codex/hooks.json"}
 USER_HOOK_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
 PASSED_ON = ("PATH", "SHELL", "LANG", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP")
@@ -181,16 +182,22 @@ def ask_the_server(site, server, method, params, cwd=None):
             child.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             child.stdin.flush()
             while "id" in message:
-                if "id" in (reply := json.loads(child.stdout.readline())):
+                line = child.stdout.readline()
+                assert line, f"the server did not answer {message}"
+                if "id" in (reply := json.loads(line)):
                     return reply["result"]
             return None
 
-        hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
-        send(
-            id=1, method="initialize", params=hello | {"clientInfo": {"name": "x", "version": "1"}}
-        )
-        send(method="notifications/initialized")
-        return send(id=2, method=method, params=params)
+        watchdog = threading.Timer(PATIENCE_SECONDS, child.kill)
+        watchdog.start()
+        try:
+            hello = {"capabilities": {}, "clientInfo": {"name": "loop", "version": "1"}}
+            send(id=1, method="initialize", params=hello | {"protocolVersion": "2025-06-18"})
+            send(method="notifications/initialized")
+            return send(id=2, method=method, params=params)
+        finally:
+            watchdog.cancel()
+            child.kill()  # As the clients do.
 
 
 def the_server_answers(site):

@@ -131,7 +131,7 @@ def test_damaged_encoder_costs_only_accuracy(project, heads):
 
 def test_damaged_vectors(project):
     db = open_store(filled(project))
-    db.execute("INSERT INTO memory_vectors SELECT seq, x'0102' FROM memories")
+    db.execute("INSERT INTO memory_vectors SELECT seq, x'0102', '' FROM memories")
     db.close()
 
     assert "replay" in faults(project)

@@ -53,7 +53,7 @@ def config_template() -> bytes:
     for name in Settings.__annotations__:
         value = getattr(Settings, name)
         lines.append(f'# {name} = "{value}"' if isinstance(value, str) else f"# {name} = {value}")
-    return "\n".join([*lines, ""]).replace("True", "true").encode()
+    return "\n".join([*lines, ""]).replace("True", "true").replace("False", "false").encode()
 
 
 def set_up(root: str, import_past: bool) -> Project:

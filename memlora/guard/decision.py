@@ -53,7 +53,7 @@ def decide(rules: "Rules", root: str, effects: list[Effect]) -> list[Finding]:
 
 def _within(inside: str, path: str) -> str:
     """Return a path from the project's root; "" for the root, and for what is outside it."""
-    real = os.path.realpath(path)
+    real = os.path.realpath(path.replace("\0", ""))
     return real[len(inside) :].replace(os.sep, "/") if real.startswith(inside) else ""
 
 

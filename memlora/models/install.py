@@ -91,6 +91,8 @@ def _fetch(download: Download, pinned: PinnedFile, target: Path, progress: Progr
                         break
     except OfflineModeIsEnabled as error:
         raise MemloraError(failure("HF_HUB_OFFLINE is set")) from error
+    except ValueError as error:
+        raise MemloraError(failure("a proxy must be http, https or socks5")) from error
     except httpx.ConnectTimeout as error:
         raise MemloraError(failure("the connection timed out")) from error
     except httpx.HTTPError as error:

@@ -2,10 +2,13 @@
 
 import json
 import sqlite3
-from typing import Any
 
 from memlora import clock, kinds
 from memlora.errors import MemloraError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 SHORT_ID = 6
 _RIVALS = f"""
@@ -89,7 +92,7 @@ def said_only_in(db: sqlite3.Connection, session: str) -> list[sqlite3.Row]:
     return db.execute(query, (session, kinds.CURRENT)).fetchall()
 
 
-def as_json(memory: sqlite3.Row) -> dict[str, Any]:
+def as_json(memory: sqlite3.Row) -> "dict[str, Any]":
     """Return the public form of a memory."""
     plain = ("id", "type", "text", "status", "key", "authority", "author", "client", "session")
     return {name: memory[name] for name in plain} | {

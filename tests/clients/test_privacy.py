@@ -103,7 +103,7 @@ def test_undoing_a_forgetting_reads_every_file_of_the_session(desk):
     session.rewind(1).say(RULE).capture()
     assert desk.current() == []
 
-    undo(desk.store)
+    undo([desk.store])
     desk.work()
 
     assert desk.current() == [HUSH, RULE]

@@ -1,6 +1,7 @@
 """A made-up client, all of it in this file, is set up, captured and guarded."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from memlora import clients
 from memlora.clients.hindsight import ReaderState
 from memlora.clients.install import json_settings
 from memlora.clients.install.formats import Json
+from memlora.clients.install.shells import posix_shell
 from memlora.clients.install.targets import Target
 from memlora.clients.interface import Client
 from memlora.conversation import Message
@@ -31,7 +33,8 @@ class Quill(Client):
     name, title = "quill", "Quill"
 
     def targets(self):
-        hooks = Json(json_settings.add_hooks, json_settings.remove_hooks)
+        add = partial(json_settings.add_hooks, hooks=json_settings.HOOKS, shell=posix_shell())
+        hooks = Json(add, json_settings.remove_hooks)
         return [Target(".quill/hooks.json", "Quill's hooks", hooks, launches=True, hooks=hooks)]
 
     def transcript_files(self):

@@ -24,7 +24,7 @@ def test_see_correct_forget_and_undo(project):
 
     project.run("forget", short_id)
     assert "exec" not in project.hook("SessionStart", source="startup")
-    assert "exec in the parser. (since forgotten)" in project.run("log").stdout
+    assert "eval in the parser. (since forgotten)" in project.run("log").stdout
     assert project.json("log", "--session", "other")["entries"] == []
 
     assert project.json("undo")["memories"][0]["status"] == "current"
@@ -50,6 +50,7 @@ def test_review_and_forgetting_a_session(project):
     assert project.json("review", "--keep", rule, "--drop", cache) == {
         "conflicts": [],
         "disputed": [],
+        "doubted": [],
     }
     assert project.json("forget", "--session", session[:8].upper())["forgotten"] == [rule]
     assert project.run("why", rule, check=False).returncode == 1

@@ -44,8 +44,8 @@ def test_a_correction_and_a_forgetting_last(desk, session, upheaval):
 def test_an_undo_lasts(desk, session, upheaval):
     desk.correct(desk.find("Redis"), FIXED)
     explicit.forget([desk.store], desk.find("eval"))
-    undo(desk.store)
-    undo(desk.store)
+    undo([desk.store])
+    undo([desk.store])
 
     upheaval(desk, session)
 
@@ -68,7 +68,7 @@ def test_a_forgotten_session_is_not_captured_further_until_that_is_undone(desk, 
     assert "pickle" not in desk.conversation()
     assert forgotten_sessions(desk.store.db) == {session}
 
-    undo(desk.store)
+    undo([desk.store])
     desk.work()
 
     assert desk.current() == [CACHE, RULE, "Never use pickle for messages."]
@@ -98,7 +98,7 @@ def test_one_undo_takes_back_the_forgetting_of_what_many_sessions_said(desk, ses
     desk.capture(user(RULE))
     explicit.forget([desk.store], desk.find("eval"))
 
-    undo(desk.store)
+    undo([desk.store])
 
     assert desk.current() == [CACHE, RULE]
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlora import diagnostics, kinds
-from memlora.actions import drafts, purge
+from memlora.actions import drafts
 from memlora.actions.drafts import Draft
 from memlora.actions.purge import finish_purges, purge_memory, purge_session
 from memlora.actions.undo import undo
@@ -45,7 +45,7 @@ def test_the_words_leave_every_file_and_the_rest_stays(desk, store, secret):
     project = store.project
     desk.correct(secret, "Never mention the Quokkaville buyout.")
     desk.correct(secret, "Never mention Zebulon.")
-    undo(store)
+    undo([store])
     desk.capture(user(f"Is this clear?\n\n> {SECRET.upper()}"), assistant("It is clear."))
     for folder in (project.folder, Path(project.folder).parents[1]):
         diagnostics.warn(str(folder), "capture job", ValueError(SECRET))
@@ -96,14 +96,14 @@ def test_the_words_do_not_return_when_the_store_is_lost(desk, session, secret):
         assert anew.current() == [RULE]
 
 
-@pytest.mark.parametrize("step", ["_erase_records", "_erase_files", "_erase_notes"])
+@pytest.mark.parametrize("step", ["_erase_records", "erase_files", "notes.drop_entries_on"])
 @pytest.mark.parametrize("finisher", ["rerun", "worker"])
 def test_an_interrupted_purge_is_finished(desk, secret, monkeypatch, step, finisher):
-    def interrupt(store):
+    def interrupt(*given):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(purge, step, interrupt)
+        patched.setattr(f"memlora.actions.purge.{step}", interrupt)
         purge_memory(desk.store, secret)
     assert desk.current() == [RULE]
 
@@ -203,7 +203,7 @@ def test_a_purge_cannot_be_undone_or_restored(desk, store, secret):
     purge_memory(store, secret)
 
     with pytest.raises(MemloraError, match="cannot be undone"):
-        undo(store)
+        undo([store])
     with pytest.raises(MemloraError, match="was purged"):
         desk.correct(secret, kind=kinds.SOFT)
     assert desk.current() == [RULE, "Prefer small commits."]
@@ -241,7 +241,7 @@ def test_purging_a_session_erases_all_of_it_and_no_other(desk, store, session):
     assert files_holding(*WORDS, "hello", "understood") == set()
     assert desk.current() == [RULE]
     with pytest.raises(MemloraError, match="cannot be undone"):
-        undo(store)
+        undo([store])
 
 
 def test_purging_a_session_that_left_no_memory(desk):

@@ -36,9 +36,9 @@ def test_keeping_both_closes_the_conflict(desk, store, pair):
 def test_undo_reopens_the_conflict(store, pair, settle):
     settle(store, *pair)
 
-    undone = undo(store)
+    undone = undo([store])
 
-    assert (undone.change, undone.memories) == ("review", list(pair))
+    assert (undone.change, [row["id"] for row in undone.memories]) == ("review", list(pair))
     assert reading.open_conflicts(store.db) == [pair]
 
 
@@ -80,17 +80,17 @@ def test_a_teammates_forgetting_is_a_dispute_that_you_can_close(desk, store):
 
 def test_undo_leaves_a_teammates_change_alone(desk, store):
     desk.receive(events.FORGOT, state(store, OLD))
-    undo(store)  # Your own statement.
+    undo([store])  # Your own statement.
 
     with pytest.raises(MemloraError, match="no change"):
-        undo(store)
+        undo([store])
 
 
 def test_undo_of_one_memory_skips_later_changes_to_others(desk, store, pair):
     desk.correct(pair[0], "Deploy on Thursdays.")
     explicit.forget([store], pair[1])
 
-    assert undo(store, pair[0]).change == "correct"
+    assert undo([store], pair[0]).change == "correct"
     assert desk.current() == [OLD]
 
 

@@ -14,7 +14,15 @@ from memlora.mcp_server import replies
 from memlora.retrieval.frame import CLOSING, MAX_BYTES, OPENING, framed
 
 RULE = "Never use Redis for the job queue."
-READ_ONLY = {"recall", "get_session_state", "search_history", "skeleton", "find_related"}
+READ_ONLY = {
+    "inbox",
+    "why",
+    "recall",
+    "get_session_state",
+    "search_history",
+    "skeleton",
+    "find_related",
+}
 
 
 def converse(project, conversation, **variables):
@@ -62,7 +70,14 @@ def test_every_tool_answers(new_project):
 
     async def conversation(client, call):
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert tools.keys() == READ_ONLY | {"remember", "forget"}
+        assert tools.keys() == READ_ONLY | {
+            "note",
+            "flag",
+            "settle",
+            "remember",
+            "correct",
+            "forget",
+        }
         assert {name for name in tools if tools[name].annotations.read_only_hint} == READ_ONLY
         assert all(name in client.instructions for name in tools)
         assert all(kind in json.dumps(tools["remember"].input_schema) for kind in kinds.TYPES)

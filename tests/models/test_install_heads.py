@@ -6,9 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memlora.models.heads import GRAPH, REPOSITORY, REVISION, TOKENIZER, heads_status
+from memlora.models.heads import ENGLISH, GRAPH, TOKENIZER, heads_status
 from memlora.models.install import ATTEMPTS
 
+REPOSITORY, REVISION = ENGLISH.repository, ENGLISH.revision
 TOKENIZER_URL = f"/{REPOSITORY}/resolve/{REVISION}/{TOKENIZER.remote}"
 
 

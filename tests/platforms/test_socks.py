@@ -43,7 +43,6 @@ def test_the_download_goes_through_it(new_project, proxy, scheme):
     assert proxy.requests[0].startswith(b"GET /")
 
 
-@pytest.mark.xfail(strict=True, reason="`install-heads` lets the HTTP client's ValueError through")
 @pytest.mark.parametrize("scheme", ["socks", "socks4"])
 def test_a_kind_that_is_not_supported_gets_one_line(new_project, proxy, scheme):
     assert "proxy" in refusal(new_project(init=False), proxy, scheme)

@@ -36,6 +36,8 @@ def calling(client, tool, **arguments):
 @pytest.mark.parametrize("client", OPTIONS)
 def test_tool_calls_are_answered(project, drive, client):
     let_codex_call(project)
+    with (project.root / ".memlora" / "config.toml").open("a") as config:
+        config.write("last_session = false\n")  # Only the search may bring the question back.
     drive(client, SAID)
     project.run("import")
     script = [

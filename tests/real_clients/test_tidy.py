@@ -17,7 +17,8 @@ OTHER = {"claude": "codex", "codex": "claude"}
 @pytest.mark.parametrize("client", OPTIONS)
 def test_the_skill_leads_through_settle_to_a_changed_block(project, drive, client):
     let_codex_call(project)
-    project.capture([{"role": "user", "text": SAID}])
+    drive(client, SAID)
+    project.run("import")
     (entry,) = project.json("inbox")
     script = [
         calling(client, "inbox"),

@@ -29,7 +29,7 @@ def read(checkout):
             **dict(context),
         }
         if reply := before_tool.handle(Call(payload, checkout.project)):
-            assert reply.deny
+            assert reply.decision == "deny"
             assert "`skeleton`" in reply.text
             return False
         response = {"type": "text", "file": {"content": sent}}

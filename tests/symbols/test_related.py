@@ -105,7 +105,6 @@ def test_a_file_has_the_memories_that_name_it_or_led_to_its_edit(shop, opened, p
     assert tied_memories(*opened, path) == tied_memories(*opened, str(shop.root / path)) == ties
 
 
-@pytest.mark.xfail(strict=True, reason="the pair judge takes one of these for a change of another")
 def test_unrelated_rules_about_like_named_files_replace_nothing(shop):
     assert shop.replaced == []
 

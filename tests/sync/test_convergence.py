@@ -24,7 +24,7 @@ def act_at_random(clone, dice):
         (4, lambda: clone.say(text, session)),
         (2, lambda: explicit.correct(store, clone.toolkit, one, text)),
         (2, lambda: explicit.forget([store], one)),
-        (2, lambda: undo(store)),
+        (2, lambda: undo([store])),
         (1, lambda: explicit.choose(store, one, other)),
         (1, lambda: explicit.keep_both(store, one, other)),
         (1, lambda: forget_session(store, session)),

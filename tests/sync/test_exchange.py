@@ -54,7 +54,7 @@ def test_no_conversation_leaves_nor_what_was_taken_back(clone, remote):
     laptop.say("Set shape to oblong", "erased")
     purge_session(laptop.store, "erased")
     laptop.remember("Set typo to xyzzy")
-    undo(laptop.store)
+    undo([laptop.store])
     purge_memory(laptop.store, laptop.say("Set port to hushhush", "kept"))
 
     sync_all(laptop, desktop)
@@ -76,7 +76,7 @@ def test_forgetting_a_session_follows_it_and_can_be_undone(clone):
     sync_all(laptop, desktop)
     assert desktop.texts() == []
 
-    undo(desktop.store)
+    undo([desktop.store])
     sync_all(desktop, laptop)
     assert laptop.texts() == ["Set port to 80"]
 

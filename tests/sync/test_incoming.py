@@ -131,7 +131,9 @@ def test_no_tangle_of_sound_events_breaks_the_store(clone, remote, seed):
         plant_log(remote, f"d{start}", segment(*records[start : start + 40]))
         you.sync()
         assert all(map(memory_line, reading.list_memories(you.store.db, everything=True)))
-        assert all(row["status"] == "current" for row in Block(you.store.db, you.project).memories)
+        assert all(
+            row["status"] == "current" for row in Block([you.store.db], you.project).memories
+        )
         assert markdown.page(you.store.db)
     before = you.memories()
     you.store.rebuild()

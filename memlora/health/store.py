@@ -25,7 +25,7 @@ def check_store(project: Project, db: sqlite3.Connection) -> Diagnosis:
     totals.try_a_write(db)
     memories, messages = totals.memories(db), totals.messages(db)
     moved = get_meta(db, MOVED_TO_INBOX)
-    upgrade = f"; the upgrade moved {moved} to the inbox" if moved else ""
+    upgrade = f"; statements that the upgrade moved to the inbox: {moved}" if moved else ""
     return Diagnosis(
         "store", "ok", f"{memories} current, {messages} messages, in {project.folder}{upgrade}"
     )

@@ -1,5 +1,6 @@
 """SessionStart: catch up on what was missed, then hand over the block."""
 
+import os
 import sqlite3
 import time
 
@@ -10,16 +11,18 @@ from memlora.hooks.call import Call
 from memlora.queue import jobs
 from memlora.queue.launch import ensure_worker
 from memlora.store import inbox
-from memlora.store.connection import begin, get_meta
+from memlora.store.connection import NotReadyError, begin, get_meta
 from memlora.store.cursors import note_root
 
 CATCH_UP_SECONDS = 2.0
-POLL_SECONDS = 0.02
+POLL_SECONDS, UPGRADE_POLL_SECONDS = 0.02, 0.25
 WORTH_A_TIDY = 25
 
 
 def handle(call: Call) -> Reply | None:
     source = call.text("source")
+    deadline = time.monotonic() + CATCH_UP_SECONDS
+    _wait_for_an_upgrade(call, deadline)
     behind = _is_behind(call)
     try:
         _ask_for_a_sweep(call)
@@ -34,7 +37,7 @@ def handle(call: Call) -> Reply | None:
     if source == "compact":
         call.notes.clear()
     if behind:
-        _wait_for_captures(call.store)
+        _wait_for_captures(call.store, deadline)
     reply = block_reply(call) or Reply("")
     reply.notice = _suggestion(call)
     return reply
@@ -66,7 +69,17 @@ def _ask_for_a_sweep(call: Call) -> None:
     ensure_worker(call.project)
 
 
-def _wait_for_captures(db: sqlite3.Connection) -> None:
-    deadline = time.monotonic() + CATCH_UP_SECONDS
+def _wait_for_an_upgrade(call: Call, deadline: float) -> None:
+    """The first session after one should not start without its block."""
+    while os.path.exists(call.project.store_path) and time.monotonic() < deadline:
+        try:
+            call.store  # noqa: B018  # Opening it tells.
+            return
+        except NotReadyError:
+            ensure_worker(call.project)
+            time.sleep(UPGRADE_POLL_SECONDS)
+
+
+def _wait_for_captures(db: sqlite3.Connection, deadline: float) -> None:
     while jobs.any_open(db, jobs.SOON) and time.monotonic() < deadline:
         time.sleep(POLL_SECONDS)

@@ -4,6 +4,7 @@ import contextlib
 import json
 import shutil
 import sqlite3
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,17 @@ def test_store_opens_whole(project, released):
     assert_whole(project, released)
 
 
+def test_the_first_session_after_an_upgrade_gets_its_block(project, released):
+    shutil.copy(released / "store.db", emptied_folder(project))
+    patient = (
+        "from memlora.hooks import dispatch, session_start; session_start.CATCH_UP_SECONDS = 120;"
+        " dispatch.run(['session-start'])"
+    )
+    payload = project.payload("SessionStart", "first", source="startup")
+
+    assert "pytz" in project.execute([sys.executable, "-c", patient], payload).stdout
+
+
 def test_backup_refills_a_lost_store(project, released):
     backups = emptied_folder(project) / "backups"
     backups.mkdir(exist_ok=True)
@@ -72,7 +84,7 @@ def test_an_upgrade_keeps_a_copy_and_moves_noise_to_the_inbox(project, released)
         assert db.execute("PRAGMA user_version").fetchone()[0] == int(released.name[-1])
     assert noise not in [memory["id"] for memory in project.memories()]
     assert noise in [entry["id"] for entry in project.json("inbox")]
-    assert "moved 1 to the inbox" in project.run("doctor").stdout
+    assert "moved to the inbox: 1\n" in project.run("doctor").stdout
 
 
 def add_noise(db):

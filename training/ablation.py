@@ -13,10 +13,8 @@ from training.validation import validate
 # Each hand-written rule, and what takes it out.
 RULES = {
     "plain rules": (cues, "plain_type", lambda text: None),
-    "hedges": (cues, "is_hedged", lambda text: False),
     "questions": (cues, "asks", lambda text: False),
     "giving up": (cues, "gives_up", lambda text: False),
-    "progress talk": (cues, "is_progress_talk", lambda text: False),
     "pasted prose": (selection, "foreign_spans", lambda text: []),
     "relayed pages": (selection, "relays", lambda *texts: False),
     "acceptance": (acceptance, "accepted", lambda *given: []),

@@ -30,3 +30,4 @@ def load_projects() -> list[Project]:
                 projects[-1].memories[letter] = (TYPES[mark], text)
             elif mark in ("Q", "U"):
                 projects[-1].prompts.append((letter, text) if mark == "Q" else ("0", rest))
+    return projects

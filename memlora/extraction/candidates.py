@@ -42,6 +42,6 @@ def candidates(rated: Rated, heard: Sequence[Fact], authority: str, foreign: Spa
         if is_typed and is_foreign(text):
             fact = replace(fact, score=max(fact.score, LEAST_IF_FOREIGN))
         is_brief = is_typed and passage.size <= BRIEF_CHARS
-        nearly = is_brief and rating.keep > NEARLY and not (cues.asks(text) or cues.is_hedged(text))
+        nearly = is_brief and rating.keep > NEARLY and not cues.asks(text)
         found[at] = replace(fact, trust=kinds.CANDIDATE, standing=False, own=own, nearly=nearly)
     return [found[at] for at in sorted(found)]

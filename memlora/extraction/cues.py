@@ -51,13 +51,6 @@ _CHORE = re.compile(
     r"|(?:re-?run|run|fix) the (?:\w+ ){0,2}(?:tests|suite|errors|warnings)(?= first| now|\W*$))\b",
     re.IGNORECASE,
 )
-_PROGRESS_TALK = re.compile(
-    r"(?:(?:now|good|great|perfect|ok|next|first)[,.!]? )?(?:let me|let's|i['’]ll|i need to) "
-    r"(?:(?:also|first|now|quickly|just|start by) )?(?:check|look|read|run|see|verify|find|search"
-    r"|examine|explore|inspect|take a look|commit|test|confirm|review|get|investigate)"
-    r"(?:[^.;—\n]|\.\S){0,200}+\.?",
-    re.IGNORECASE,
-)
 _QUESTION = re.compile(
     r"[?？][\"'”)*_]{0,3}$|(?:" + in_other_languages("question ending") + ")。?$"
 )
@@ -74,11 +67,6 @@ _SOFTENED = re.compile(
     _FILLER + r"(?:can|could|would|will) you (?:please )?"
     r"(?P<asked>(?:always |never |remember |stop \w+ing |.{1,200}from now on).{0,300})\?"
     r"|(?P<tagged>.{8,400}), (?:ok|okay|got it|understood|please)\?",
-    re.IGNORECASE,
-)
-_HEDGE = re.compile(
-    r"\b(?:we might|if we ever|i wonder|not (?:convinced|sure)|some ?day|thinking (?:about|of)"
-    r"|never ?mind|just curious|hypothetically)\b|^maybe\b|" + in_other_languages("hedge"),
     re.IGNORECASE,
 )
 _POLITE = re.compile(_FILLER + r"(?:can|could|would|will) (?:you|we) ", re.IGNORECASE)
@@ -171,11 +159,6 @@ def gives_up(sentence: str) -> bool:
     return _GIVES_UP.search(sentence.lower()) is not None
 
 
-def is_progress_talk(message: str) -> bool:
-    """Tell whether a whole message only says what the assistant looks at next."""
-    return _PROGRESS_TALK.fullmatch(message) is not None
-
-
 def is_question(sentence: str) -> bool:
     return _QUESTION.search(sentence[-8:]) is not None
 
@@ -193,10 +176,6 @@ def is_order(sentence: str) -> bool:
 def is_chore(order: str) -> bool:
     """Tell a step of the work at hand, such as "commit and push", from a choice that lasts."""
     return _CHORE.match(order) is not None
-
-
-def is_hedged(sentence: str) -> bool:
-    return _HEDGE.search(sentence) is not None
 
 
 def asks(sentence: str) -> bool:

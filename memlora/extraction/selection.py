@@ -65,8 +65,6 @@ class Selector:
             return []
         if message.form == "answer":
             return acceptance.answered(self._classifier, message)
-        if message.role == "assistant" and cues.is_progress_talk(message.text):
-            return []
         passage = read(message, history, self._classifier.is_cut)
         if not passage.sentences:
             return []
@@ -154,7 +152,7 @@ def _stated(rated: Rated, foreign: Spans) -> list[Fact]:
 
 
 def _is_settled(text: str, rating: Rating) -> bool:
-    return rating.keep > 0 and not cues.is_hedged(text) and not cues.end_of_forgetting(text)
+    return rating.keep > 0 and not cues.end_of_forgetting(text)
 
 
 def _dictated(sentences: Sequence[Sentence], at: int) -> str | None:

@@ -14,7 +14,6 @@ WORDS = {
     "rule lifted": r"不再|取消|解除|可以|以前|之前",
     "gave up": r"走不通|行不通|放弃了|已经?放弃",
     "question ending": r"吗",
-    "hedge": r"也许|说不定",
     "recorded notes": r"项目记忆|记录的笔记",
     "remember": r"请?(?:帮我)?记住(?:这[个点条]|一点)?[:：，。 ]",
     "forget": r"(?:.{0,12}，)?请?(?:忘掉|忘了|忘记)(?P<chinese>[^，。吧]{2,60})",

@@ -11,8 +11,8 @@ from memlora.retrieval.frame import MAX_BYTES, framed, inert, size
 from memlora.store import inbox as stored
 from memlora.store.reading import SHORT_ID, as_json, list_memories
 
-# One tidy reads this many, which is about 20,000 tokens.
-MOST_ENTRIES = 240
+# One tidy reads this many, which is about 24,000 tokens.
+MOST_ENTRIES = 330
 _PAGE_BYTES = MAX_BYTES - 500
 # A user's words often lean on what was just said. The assistant's seldom do.
 _AROUND = {"user": (110, 70), "assistant": (0, 0)}

@@ -18,7 +18,7 @@ from memlora.text.rarity import is_foreign, is_readable
 DELTA = Path(__file__).with_name("weights") / "sentence_encoder.npz"
 # Chosen on projects left out of the first round of training.
 THRESHOLDS = {
-    "user": Thresholds(at_work=-0.05, plain=0, offer=0, candidate=-4.0, brief=1.2),
+    "user": Thresholds(at_work=-0.25, plain=0, offer=0, candidate=-4.0, brief=1.2),
     "assistant": Thresholds(at_work=0.4, plain=-0.5, offer=-0.8, candidate=-3.2),
 }
 ENCODER_SHARE, MULTILINGUAL_SHARE = 0.5, 0.4

@@ -16,6 +16,7 @@ from memlora.supersession.verdicts import (
     Thresholds,
     certain_odds,
     contest,
+    show_a_difference,
     with_twins,
     within_reason,
 )
@@ -56,7 +57,12 @@ class PairJudge:
         odds = self._weigh(Shortlist(newer, olders)) if olders else {}
         if len(odds) > 1:
             odds = with_twins(odds, [older.profile.reading for older in olders])
-        return dict(zip(odds, contest(list(odds.values()), LIMITS), strict=True))
+        return {
+            at: verdict
+            for at, verdict in zip(odds, contest(list(odds.values()), LIMITS), strict=True)
+            if verdict != kinds.CONFLICTS
+            or show_a_difference(olders[at].profile.reading, newer.profile.reading)
+        }
 
     def _weigh(self, shortlist: Shortlist) -> dict[int, Odds]:
         new = shortlist.newer

@@ -16,11 +16,13 @@ from memlora.text.words import is_cjk
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "..", "models", "weights", "relevance.json")
 MAX_RECALLED = 2
-# The best memory must have these log odds. The prompt is then known to be about the project, so
-# others need less, as long as they come near the best.
-SURE, PLAUSIBLE, NEAR_BEST = -0.5, -3.3, 4.5
+# A memory must have these log odds, and come near the best.
+SURE, NEAR_BEST = -0.25, 4.5
 # What it adds to the log odds that a prompt names a memory's topics well enough, and for more.
 TOPIC, MORE_TOPICS = 1.0, 2.0
+# To break into a prompt that asks nothing, a memory needs this much more if it was only heard, or
+# if it has topics to come by.
+UNASKED = 3.0
 CANDIDATES, PROHIBITIONS, CLOSEST = 16, 4, 6
 # The rarest terms are searched, until they would find this many memories.
 MAX_POSTINGS = 400
@@ -73,16 +75,16 @@ def relevant(
     scored = sorted(
         ((*each, db) for db in stores for each in _scored(db, text)), key=lambda s: -s[0]
     )
-    if not scored or scored[0][0] < SURE:
-        return []
-    least = max(PLAUSIBLE, scored[0][0] - NEAR_BEST)
+    least = max(SURE, scored[0][0] - NEAR_BEST) if scored else SURE
     return [(db, memory) for odds, memory, db in scored if odds >= least]
 
 
 def _scored(db: sqlite3.Connection, text: str) -> list[tuple[float, sqlite3.Row]]:
-    found = {
-        row["seq"]: (log_odds(load(WEIGHTS_FILE), signs), row) for row, signs in matches(db, text)
-    }
+    found = {}
+    for row, signs in matches(db, text):
+        is_reticent = row["trust"] != kinds.CONFIRMED or row["topics"] != "[]"
+        is_unasked = is_reticent and prompts.QUESTION not in signs
+        found[row["seq"]] = log_odds(load(WEIGHTS_FILE), signs) - UNASKED * is_unasked, row
     for surplus, row in by_topic(db, text):
         odds = max(found.get(row["seq"], (SURE,))[0], SURE)
         found[row["seq"]] = odds + TOPIC + MORE_TOPICS * surplus, row

@@ -10,7 +10,7 @@ from memlora.text.words import terms
 MAX_PROMPT_CHARS = 4_000
 # A longer prompt names more by chance, so from this length on it takes more to count.
 USUAL_CHARS = 300
-ENOUGH = 0.4
+ENOUGH = 0.6
 
 
 def by_topic(db: sqlite3.Connection, prompt: str) -> list[tuple[float, sqlite3.Row]]:

@@ -11,7 +11,7 @@ from memlora.supersession.claims import Claim
 from memlora.supersession.pair_features import Profile, is_negative, rivals
 from memlora.supersession.reading import LIGHT, Reading
 from memlora.text.lexicon import CHOICES, JOBS, concepts
-from memlora.text.words import words
+from memlora.text.words import is_cjk, words
 
 
 class Odds(NamedTuple):
@@ -44,6 +44,7 @@ _POINTERS = frozenset(
     )
 )
 _POINTING_IDEOGRAPHS = frozenset("那这个条决定忘掉记不对之前说件決方針話")
+_CHANGE_CUES = ("change", "adjust", "contrast", "now", "ended", "return", "permission", "lifting")
 _OPPOSITES = (("before", "after"), ("on", "off"), ("in", "out"), ("up", "down"), ("to", "from"))
 
 
@@ -134,6 +135,18 @@ def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> b
         or is_negative(older, old) != is_negative(newer, new)
         or _opposed(older.text, newer.text)
     )
+
+
+def show_a_difference(a: Reading, b: Reading) -> bool:
+    """Whether a reader could see why the two may conflict. A model's doubt alone is mostly
+    wrong.
+    """
+    is_a_change = not b.cues.isdisjoint(_CHANGE_CUES) and not a.terms.isdisjoint(b.terms - LIGHT)
+    has_another_value = pair_signs.own_values(a, b) and pair_signs.own_values(b, a)
+    if any(map(is_cjk, b.terms)):  # Pairs of characters overlap, and cues occur, by chance.
+        return has_another_value or rivals(a, b)
+    is_reversed = pair_signs.reverses(a, b) or pair_signs.reverses(b, a)
+    return is_a_change or has_another_value or is_reversed or rivals(a, b)
 
 
 def _is_short_for(one: str, other: str) -> bool:

@@ -47,7 +47,8 @@ def settle(
     is_personal = any(entry.scope == kinds.PERSONAL for entry in entries)
     with writing_all(project, make_personal=is_personal) as stores:
         planner = _Planner(stores, toolkit, client)
-        steps = [planner.plan(number, entry) for number, entry in enumerate(entries, 1)]
+        named = [planner.named(number, entry) for number, entry in enumerate(entries, 1)]
+        steps = [planner.plan(at + 1, entry, *named[at]) for at, entry in enumerate(entries)]
         with contextlib.suppress(_DryRunError), explicit.transactions(stores):
             outcome = _apply(steps, stores)
             if dry_run:
@@ -80,20 +81,25 @@ class _Planner:
         self._uses: dict[str, tuple[int, str]] = {}  # by memory: the entry and field that name it
         self._latest = 0
 
-    def plan(self, number: int, entry: Entry) -> _Step:
+    def named(self, number: int, entry: Entry) -> tuple[list[Held], list[Held]]:
+        """Return the memories that an entry rests on, and those that it ends."""
         if entry.drop is not None:
-            return _Step(self._stores[0], dropped=self._find(number, "drop", entry.drop))
+            return [], self._find(number, "drop", entry.drop)
+        sources = self._find(number, "from", entry.sources)
+        return sources, self._find(number, "replaces", entry.replaces)
+
+    def plan(self, number: int, entry: Entry, sources: list[Held], replaced: list[Held]) -> _Step:
+        if entry.drop is not None:
+            return _Step(self._stores[0], dropped=replaced)
         with _naming(number, "text"):
             text = explicit.clean(entry.text or "")
-        sources = self._find(number, "from", entry.sources)
-        replaced = self._find(number, "replaces", entry.replaces)
         same = next((held for held in sources if held[1]["text"] == text), None)
         is_personal = (entry.scope or (same and same[1]["scope"])) == kinds.PERSONAL
         store = self._stores[-1 if is_personal else 0]
         # One sentence can hold two facts. Its memory goes with the first that names it.
         own = [m for its, m in sources if its is store and self._uses[m["id"]][0] == number]
         with _naming(number, "scope"):
-            draft = self._draft(store, text, entry, own)
+            draft = self._draft(number, store, text, entry, own)
         ends = [memory for its, memory in replaced if its is store]
         draft.said_at = max(
             explicit.after(store, *(m["id"] for m in own + ends)), draft.said_at, self._latest
@@ -103,7 +109,9 @@ class _Planner:
             store, draft, [held for held in sources + replaced if held[0] is not store], ends
         )
 
-    def _draft(self, store: Store, text: str, entry: Entry, sources: list[sqlite3.Row]) -> Draft:
+    def _draft(
+        self, number: int, store: Store, text: str, entry: Entry, sources: list[sqlite3.Row]
+    ) -> Draft:
         same = next((memory for memory in sources if memory["text"] == text), None)
         if len(sources) == 1 and same and same["trust"] != kinds.CANDIDATE:
             return explicit.correction(store, same, None, entry.given(), self._client)
@@ -113,13 +121,26 @@ class _Planner:
             return explicit.correction(store, twin, None, entry.given(), self._client)
         # Whoever wrote the list has seen what is confirmed, and has said what it replaces.
         linking.link(
-            store.db, self._toolkit, [draft], among=lambda said: _is_only_heard(store, said)
+            store.db, self._toolkit, [draft], among=lambda said: self._is_free(store, said)
         )
+        draft.links = [link for link in draft.links if self._claim(number, store, link[1])]
         given = [anchor for memory in sources for anchor in explicit.anchors(store, memory)]
         draft.links = [link for link in draft.links if link[1] not in given]
         draft.links += [(draft.id, anchor, kinds.RESTATES) for anchor in given]
         draft.gathers = any(relation == kinds.RESTATES for _, _, relation in draft.links)
         return draft
+
+    def _is_free(self, store: Store, statement: sqlite3.Row) -> bool:
+        if statement["trust"] != kinds.HEARD:
+            return False
+        memory = reading.find_memory(store.db, statement["id"])
+        is_heard = (memory["status"], memory["trust"]) == (kinds.CURRENT, kinds.HEARD)
+        return is_heard and memory["id"] not in self._uses
+
+    def _claim(self, number: int, store: Store, statement: str) -> bool:
+        """Through a memory that both are tied to, one note of a list would end another."""
+        memory = reading.find_memory(store.db, statement)["id"]
+        return self._uses.setdefault(memory, (number, "from"))[0] == number
 
     def _find(self, number: int, name: str, references: Sequence[str]) -> list[Held]:
         found = {}
@@ -131,11 +152,6 @@ class _Planner:
                     raise MemloraError(f"{reference} is also in `{use}` of entry {first}")
             found[memory["id"]] = store, memory
         return list(found.values())
-
-
-def _is_only_heard(store: Store, statement: sqlite3.Row) -> bool:
-    is_heard = statement["trust"] == kinds.HEARD
-    return bool(is_heard and reading.find_memory(store.db, statement["id"])["trust"] == kinds.HEARD)
 
 
 def _twin(store: Store, draft: Draft) -> sqlite3.Row | None:

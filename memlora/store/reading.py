@@ -17,7 +17,9 @@ _RIVALS = f"""
             CROSS JOIN statements AS two ON two.id = other WHERE kind = 'kept_both'
             AND one.memory IN (older.id, newer.id) AND two.memory IN (older.id, newer.id)
         ) OR a.said_at * 1000 + a.position < older.corrected
-            OR b.said_at * 1000 + b.position < newer.corrected AS settled
+            OR b.said_at * 1000 + b.position < newer.corrected
+            OR '{kinds.CONFIRMED}' NOT IN (a.trust, b.trust) AND older.trust = '{kinds.CONFIRMED}'
+                AND newer.trust = older.trust AS settled
     FROM {{start}}
     CROSS JOIN statements AS a ON a.id = links.older CROSS JOIN statements AS b
         ON b.id = links.newer

@@ -37,6 +37,30 @@ def test_a_list_merges_and_drops_and_one_undo_takes_it_back(local, ids):
     assert state(local) == before
 
 
+@pytest.mark.parametrize("names_it", [True, False])
+def test_no_note_ends_another_of_its_list_through_what_was_heard(local, names_it):
+    local.tell("The feed timeout is 10 seconds.")
+    sources = [local.id_of("timeout")] * names_it
+    notes = ["The feed timeout is 10 seconds by default.", "The feed timeout is 30 seconds now."]
+
+    local.settle({"text": notes[0], "from": sources}, {"text": notes[1]})
+
+    assert set(notes) <= {memory["text"] for memory in local.memories()}
+
+
+def test_wording_both_sides_of_a_doubt_settles_it(local):
+    local.tell("Use Auth0 for sign-in.")
+    local.tell("Switch to Keycloak for authentication.")
+    assert local.json("review")["conflicts"]
+
+    local.settle(
+        {"text": "Customers sign in with Auth0.", "from": [local.id_of("Auth0")]},
+        {"text": "Staff sign in with Keycloak.", "from": [local.id_of("Keycloak")]},
+    )
+
+    assert local.json("review")["conflicts"] == []
+
+
 def test_it_survives_extraction_and_export(local, new_local, ids, monkeypatch):
     monkeypatch.setattr("memlora.workers.process.drain", lambda project: None)
     local.settle({"text": NOTE, "from": ids[:2], "standing": False}, {"drop": ids[2:]})

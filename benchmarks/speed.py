@@ -62,8 +62,16 @@ def made_up(project: Project, megabytes: float, seed: int = 0) -> Path:
 
 
 def fill(project: Project, count: int) -> None:
+    """A fifth of the memories have a written check."""
+    pairs = (dice.sample(transcripts.vocabulary(), 2) for _ in range(count // 5))
+    checked = [
+        {"text": f"Keep clear of {a} {b}.", "checks": [{"do": "stop", "has": [f"{a} {b}"]}]}
+        for a, b in pairs
+    ]
+    project.run("settle", "-", stdin=json.dumps(checked))
+    rest = count - len(checked)
     for kind, (share, template) in TEMPLATES.items():
-        picks = (dice.sample(transcripts.vocabulary(), 7) for _ in range(int(count * share)))
+        picks = (dice.sample(transcripts.vocabulary(), 7) for _ in range(int(rest * share)))
         lines = "\n".join(template.format(*words) for words in picks)
         project.run("remember", "--type", kind, "-", stdin=lines)
     project.run("remember", "--type", "CONSTRAINT_HARD", PLANTED)

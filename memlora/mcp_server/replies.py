@@ -59,7 +59,11 @@ def flagged(memory: str) -> str:
 
 def settled(outcome: "Outcome", dry_run: bool, calls: int, warnings: Sequence[str]) -> str:
     totals = f"{len(outcome.kept)} confirmed, {len(outcome.dropped)} dropped."
-    ending = "Nothing was changed." if dry_run else "The user can take it back with `memlora undo`."
+    ending = (
+        "That is a dry run: nothing was changed."
+        if dry_run
+        else "The user can take it back with `memlora undo`."
+    )
     lines = [f"{totals} {ending}", f"The checks were tried on {calls} past calls.", *warnings]
     lines += [f"Replaced: [{row['id'][:SHORT_ID]}] {row['text']}" for row in outcome.replaced]
     return fitted("\n".join(map(inert, lines)))

@@ -28,6 +28,8 @@ CANDIDATES, PROHIBITIONS, CLOSEST = 16, 4, 6
 MAX_POSTINGS = 400
 # Up to this size, a store is also searched for memories that share no word with the prompt.
 SMALL_STORE = 150
+# Past this size a store counts no further against a match, or none could ever be sure.
+LARGE_STORE = 500
 # A cosine from here on is a sign, and unrelated texts score about the second.
 CLOSE, UNRELATED = 0.15, 0.05
 _COLUMNS = ("context", "related", "own")
@@ -55,7 +57,7 @@ class Prompt:
             "unknown share": sum(unknown) / self.weight,
             "unknown strongest": max(unknown, default=0),
             "stated share": sum(stated) / self.weight,
-            "store size": log(1 + self.total / 20),
+            "store size": log(1 + min(self.total, LARGE_STORE) / 20),
             "unspaced": float(bool(self.characters)),
         }
 

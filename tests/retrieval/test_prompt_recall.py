@@ -148,3 +148,10 @@ def test_a_prompt_gets_at_most_two(say, ask):
         say(f"The checkout timeout of the {part} step is 12 seconds.")
 
     assert ask(QUESTION).count("12 seconds") == 2
+
+
+def test_recall_does_not_fade_in_a_huge_store(say, ask, monkeypatch):
+    monkeypatch.setattr("memlora.retrieval.relevance.count_current", lambda db: 100_000)
+    say(TIMEOUT)
+
+    assert TIMEOUT in ask(QUESTION)

@@ -130,7 +130,7 @@ def _echo_installed(plan: "Plan") -> None:
     for place, change in plan.changes.items():
         verb = "unchanged" if not change.is_needed else "updated" if change.before else "wrote"
         verb = "removed" if change.is_needed and change.after is None else verb
-        echo(f"  {verb:9} {plan.label(place):32} {place.target.purpose}")
+        echo(f"  {verb:9} {plan.label(place):37} {place.target.purpose}")
     for note in plan.notes:
         echo(note)
 

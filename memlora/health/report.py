@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 from memlora import diagnostics
@@ -15,7 +14,7 @@ from memlora.diagnosis import Diagnosis
 from memlora.errors import MemloraError
 from memlora.health import capture, store
 from memlora.locations import models_dir, native_path
-from memlora.models.heads import heads_status
+from memlora.models.heads import ENGLISH, MULTILINGUAL, Download, heads_status
 from memlora.project import Project, require_project
 from memlora.queue import jobs
 from memlora.store.connection import connect
@@ -60,7 +59,9 @@ def examine(path: str | None) -> Report:
         report.checks.append(Diagnosis("sqlite", "degraded", str(error)))
     report.run("disk", partial(store.check_disk, project))
     _examine_store(project, report)
-    report.run("heads", _check_heads)
+    report.run("heads", partial(_check_encoder, "heads", ENGLISH))
+    if Path(models_dir(), MULTILINGUAL.folder).is_dir():
+        report.run("multilingual", partial(_check_encoder, "multilingual", MULTILINGUAL))
     report.run("symbols", partial(check_symbols, project))
     for client in CLIENTS:
         report.run(client.name, partial(client.diagnose, Path(native_path(path or "."))))
@@ -87,11 +88,8 @@ def _check_settings(project: Project) -> Diagnosis:
     return Diagnosis("project", "ok", project.root)
 
 
-def _check_heads() -> Diagnosis:
-    if not find_spec("onnxruntime"):
-        detail = "The lexical models are in use: the encoder needs onnxruntime, which is missing."
-        return Diagnosis("heads", "note", detail)
-    heads = heads_status(Path(models_dir()))
-    if heads.state == "ready":
-        return Diagnosis("heads", "ok", heads.detail)
-    return Diagnosis("heads", "note" if heads.state == "absent" else "degraded", heads.detail)
+def _check_encoder(name: str, download: Download) -> Diagnosis:
+    state, detail = heads_status(Path(models_dir()), download)
+    if state == "ready":
+        return Diagnosis(name, "ok", detail)
+    return Diagnosis(name, "note" if state == "absent" else "degraded", detail)

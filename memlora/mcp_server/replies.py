@@ -70,7 +70,8 @@ def settled(outcome: "Outcome", dry_run: bool, calls: int, warnings: Sequence[st
 
 
 def story(trace: dict[str, Any]) -> str:
-    lines = [f"- [{trace['id'][:SHORT_ID]}] {trace['text']} ({trace['status']}, {trace['trust']})"]
+    state = ", ".join(dict.fromkeys((trace["status"], trace["trust"])))
+    lines = [f"- [{trace['id'][:SHORT_ID]}] {trace['text']} ({state})"]
     lines += [f"Check: {in_words(check)}" for check in trace["checks"]]
     lines += [f"Doubted: {trace['doubt']}"] if trace["doubt"] else []
     for said in trace["evidence"][::-1][:EVIDENCE_SHOWN]:

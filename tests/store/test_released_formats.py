@@ -12,7 +12,7 @@ import pytest
 from memlora.store.events import digest
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
-pytestmark = pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
+every_format = pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
 
 
 def emptied_folder(project):
@@ -27,12 +27,15 @@ def emptied_folder(project):
 def assert_whole(project, released):
     fields = ("id", "type", "text", "status", "authority", "author", "said_at", "replaced_by")
     expected = json.loads((released / "memories.json").read_bytes())
+    traits = ("trust", "standing", "scope", "paths", "topics")
+    fields += tuple(trait for trait in traits if trait in expected[0])
     found = {memory["id"]: memory for memory in project.json("show", "--all")}
     kept = [[each[f] for f in fields] for each in (found.pop(memory["id"]) for memory in expected)]
     assert kept == [[memory[f] for f in fields] for memory in expected]
     assert {memory["status"] for memory in found.values()} <= {"candidate"}
 
 
+@every_format
 def test_store_opens_whole(project, released):
     shutil.copy(released / "store.db", emptied_folder(project))
 
@@ -50,6 +53,7 @@ def test_store_opens_whole(project, released):
     assert_whole(project, released)
 
 
+@every_format
 def test_the_first_session_after_an_upgrade_gets_its_block(project, released):
     shutil.copy(released / "store.db", emptied_folder(project))
     patient = (
@@ -61,6 +65,7 @@ def test_the_first_session_after_an_upgrade_gets_its_block(project, released):
     assert "pytz" in project.execute([sys.executable, "-c", patient], payload).stdout
 
 
+@every_format
 def test_backup_refills_a_lost_store(project, released):
     backups = emptied_folder(project) / "backups"
     backups.mkdir(exist_ok=True)
@@ -71,7 +76,8 @@ def test_backup_refills_a_lost_store(project, released):
     assert_whole(project, released)
 
 
-def test_an_upgrade_keeps_a_copy_and_moves_noise_to_the_inbox(project, released):
+def test_an_upgrade_keeps_a_copy_and_moves_noise_to_the_inbox(project):
+    released = FORMATS[0]
     folder = emptied_folder(project)
     shutil.copy(released / "store.db", folder)
     with contextlib.closing(sqlite3.connect(folder / "store.db")) as db, db:

@@ -84,7 +84,8 @@ def amend(
     stores: Sequence[Store], references: Sequence[str], traits: Traits, client: str = "cli"
 ) -> list[sqlite3.Row]:
     """Confirm memories as they are worded: all or none, and as one change."""
-    found, batch, toolkit = held(stores, references), Batch(), Toolkit()
+    by = {None: "confirm", True: "pin", False: "unpin"}[traits.get("standing")]
+    found, batch, toolkit = held(stores, references), Batch(by=by), Toolkit()
     corrections = [
         (store, linked(store, toolkit, correction(store, memory, None, traits, client), memory))
         for store, memory in found

@@ -14,9 +14,10 @@ from memlora.actions import explicit
 from memlora.actions.entries import Entry, EntryError, checked_list
 from memlora.errors import MemloraError
 from memlora.files import write_atomically
+from memlora.guard.decision import TEAM_FILE
 from memlora.store.reading import SHORT_ID, as_json
 
-NAME = ".memlora/rules.toml"
+NAME = TEAM_FILE
 MAX_BYTES = 1_000_000
 FORMAT = 1
 
@@ -64,8 +65,8 @@ def _check(number: int, entry: Entry) -> None:
         raise EntryError(number, f"`text`: {error}") from error
 
 
-def share(root: str, memories: Sequence[sqlite3.Row]) -> Path:
-    """Add the memories to the file, or bring them up to date there. All else in it stays."""
+def share(root: str, memories: Sequence[tuple[sqlite3.Row, list[str]]]) -> Path:
+    """Add the memories, or update the rules that have their earlier words. All else stays."""
     path = Path(root, NAME)
     if not path.resolve().is_relative_to(Path(root).resolve()):
         raise MemloraError(f"{NAME} is a link that leads out of the project. Remove it.")
@@ -73,9 +74,9 @@ def share(root: str, memories: Sequence[sqlite3.Row]) -> Path:
     places = {entry.text: at for at, (_, entry) in enumerate(parse(text))}
     document = tomlkit.parse(text)
     rules = document.setdefault("rule", tomlkit.aot())
-    for memory in memories:
-        if memory["text"] in places:
-            rules[places[memory["text"]]] = _table(memory)
+    for memory, earlier in memories:
+        if known := [places[words] for words in (memory["text"], *earlier) if words in places]:
+            rules[known[0]] = _table(memory)
         else:
             places[memory["text"]] = len(rules)
             rules.append(_table(memory))

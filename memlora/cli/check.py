@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from memlora import kinds
 from memlora.cli.output import echo, echo_json, json_option
 from memlora.errors import MemloraError
 from memlora.git import Git
@@ -66,7 +67,7 @@ def check(staged: bool, revision: str | None, as_json: bool, **call: Any) -> Non
         _echo_rates(require_project(), as_json)
         return
     root, files, effects = _change(staged, revision) if not is_call else _call(call)
-    rules = _rules(root, files)
+    rules = _rules(root, files, as_the_guard=is_call)
     found = [finding for part in effects for finding in trial.findings(rules, root, part)]
     if as_json:
         echo_json({"findings": found})
@@ -128,8 +129,11 @@ def _top() -> Git:
     return Git(Path(top)).using(**index)
 
 
-def _rules(root: str, files: "RuleFiles") -> "ListedRules":
-    """Return the files' rules as they are now, and whatever else the stores hold."""
+def _rules(root: str, files: "RuleFiles", as_the_guard: bool = True) -> "ListedRules":
+    """Return the files' rules as they are now, and whatever else the stores hold.
+
+    The guard spares a rule of a file that the user has forgotten. A commit answers to the file.
+    """
     from memlora.actions import trial
     from memlora.retrieval.frame import Audience
 
@@ -147,6 +151,10 @@ def _rules(root: str, files: "RuleFiles") -> "ListedRules":
                 stored.append(as_json(memory))
             if is_amended and memory["file"]:
                 del filed[memory["text"]]
+        for db in stores if as_the_guard else ():
+            for memory in list_memories(db, everything=True):
+                if memory["file"] and memory["status"] != kinds.CURRENT:
+                    filed.pop(memory["text"], None)
     return trial.ListedRules([*filed.values(), *stored])
 
 

@@ -80,11 +80,14 @@ def share(ids: tuple[str, ...]) -> None:
     Commit .memlora/rules.toml like code: every clone loads it, and `memlora check` enforces it.
     """
     from memlora.actions import team_file
+    from memlora.store import statements
 
     project, memories = require_project(), []
     for reference in ids:
         with reading(holder_of(project, reference)) as db:
-            memories.append(find_memory(db, reference))
+            memory = find_memory(db, reference)
+            earlier = [said["text"] for said in statements.of_memory(db, memory["id"])]
+            memories.append((memory, earlier))
     path = team_file.share(project.root, memories)
     echo(f"Wrote {count(len(memories), 'rule')} to {path}. Commit it to share them.")
 

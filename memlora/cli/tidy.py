@@ -103,6 +103,8 @@ def _echo_outcome(outcome: "Outcome", dry_run: bool) -> None:
     kept, dropped = count(len(outcome.kept), "memory", "memories"), len(outcome.dropped)
     if dry_run:
         echo(f"Would confirm {kept} and drop {dropped}. Nothing was changed.")
+    elif not (outcome.kept or dropped):
+        echo("The list names nothing, so nothing was changed.")
     else:
         echo(f"Confirmed {kept} and dropped {dropped}. `memlora undo` takes this back.")
 

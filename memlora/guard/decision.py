@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 
 _OPERATORS = frozenset("|&;>")
+# It spells out the phrases of its own checks.
+TEAM_FILE = ".memlora/rules.toml"
+_DATA_FILES = (".lock", ".json", ".toml", ".yaml", ".yml", ".md", ".txt")
 
 
 class Finding:
@@ -100,7 +103,7 @@ class _Edit:
     def holds(self, phrase: str, check: Check) -> bool:
         """Tell whether the edit adds an occurrence. A line that is only reworded adds none."""
         whole = _is_whole(check, phrase)
-        if "\n" not in phrase and not starts(phrase, self.text, whole):
+        if self.path == TEAM_FILE or ("\n" not in phrase and not starts(phrase, self.text, whole)):
             return False
         if _heeds_talk(check):
             return "\n" not in phrase or bool(starts(phrase, self._sides[1]))
@@ -140,6 +143,8 @@ class _Command:
 
     def holds(self, phrase: str, check: Check) -> bool:
         run, whole = self._run, _is_whole(check, phrase)
+        if whole and phrase.isalpha() and self._only_in_paths(phrase):
+            return False
         if starts(phrase, self._deeds, whole):
             return True
         if _heeds_talk(check) and starts(phrase, run.talk.lower()):
@@ -156,3 +161,14 @@ class _Command:
             typed = f"{typed} {run.talk.lower()}".replace("\n", " ")
         reach = run.reach if run.talk or not run.deeds else len(self._typed)
         return any(at < reach for at in starts(phrase, typed, whole))
+
+    def _only_in_paths(self, name: str) -> bool:
+        """`pytest tests/requests` uses no banned package, but `go get example.com/gorm` does."""
+        words = [word for word in self.text.split() if name in word]
+        return name not in self._words.partition(" ")[0] and all(map(_is_a_path, words))
+
+
+def _is_a_path(word: str) -> bool:
+    first, slash, _ = word.partition("/")
+    names_a_package = first[:1] == "@" or first[-1:] == ":" or "." in first.strip(".")
+    return word.endswith(_DATA_FILES) or bool(slash and not names_a_package)

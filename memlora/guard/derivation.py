@@ -68,7 +68,16 @@ _PLACE = re.compile(
     re.IGNORECASE,
 )
 _CONSENT = re.compile(r" without (?:asking|my|permission|approval|checking with)", re.IGNORECASE)
-_TEST_GLOBS = ["**/test*", "**/*_test.*", "**/*.test.*", "**/*.spec.*", "**/__tests__", "**/spec"]
+_TEST_GLOBS = [
+    "**/test",
+    "**/tests",
+    "**/test_*",
+    "**/*_test.*",
+    "**/*.test.*",
+    "**/*.spec.*",
+    "**/__tests__",
+    "**/spec",
+]
 # People name these git commands in words of their own.
 _GIT = re.compile(
     r"(?P<verb>force[ -]?push|push|commit(?= without|(?: directly"
@@ -200,7 +209,7 @@ def _of_thing(thing: str, act: str, do: str, paths: list[str], text: str) -> lis
     if not (act == "uses" or is_tool or name in ("print", "eval")):
         return []
     # An everyday word counts only as a package, a call or a program.
-    commands = [name] if is_tool else [f"install {name}", f"add {name}"]
+    commands = [name] if is_tool else [f"{verb}* {name}" for verb in ("install", "add", "npm i")]
     return [
         _check(do, ON_EDIT, [form.format(name) for form in _IN_CODE], paths),
         _check(do, ON_COMMAND, commands, paths) | spared,

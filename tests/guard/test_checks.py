@@ -150,3 +150,26 @@ def test_a_dry_run_tries_a_call_and_warns_of_a_check_that_fires_often(local):
     local.settle(entry)
     assert "9 of the last 9 calls. Warning" in local.run("check").stdout
     assert local.run("check", "--command", "git push -f", check=False).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "command", "stops"),
+    [
+        ("Never use requests.", "pip install requests", True),
+        ("Never use requests.", "pytest tests/requests", False),
+        ("Use pnpm, not yarn.", "git rm yarn.lock", False),
+        ("Use pnpm, not yarn.", "./bin/yarn add left-pad", True),
+        ("Never use gorm.", "go get gorm.io/gorm", True),
+        ("Never use underscore.", "npm i -D react underscore", True),
+    ],
+)
+def test_a_banned_name_counts_as_a_package_and_not_as_a_path(local, rule, command, stops):
+    local.run("remember", rule)
+    assert local.command(command).denied == stops
+
+
+def test_a_rule_for_tests_spares_a_file_that_only_starts_alike(local):
+    local.run("remember", "Never call time.sleep in tests.")
+
+    assert local.edit("app/test_poll.py", "time.sleep(1)").denied
+    assert not local.edit("app/testimonials.py", "time.sleep(1)").denied

@@ -174,3 +174,25 @@ def test_a_malformed_team_file_is_refused_by_name_and_line(local, fault):
     assert "pytz" in local.block()
     assert re.search(r"rules\.toml.*line [34]", local.run("check", "--staged", check=False).stderr)
     assert re.search(r"degraded +rule files .*line [34]", local.run("doctor").stdout)
+
+
+def test_a_shared_rule_can_be_committed_and_is_updated_in_place(local):
+    local.run("remember", "Use npm for installs.", "--stop", "pnpm install")
+    rule = local.id_of("npm")
+    local.run("share", rule)
+    local.run("correct", rule, "Use pnpm for installs.", "--stop", "npm install")
+    local.run("share", rule)
+    local.git("add", ".memlora/rules.toml")
+
+    shared = (local.root / ".memlora/rules.toml").read_text()
+    assert shared.count("[[rule]]") == 1 and "Use pnpm" in shared
+    assert local.json("check", "--staged") == {"findings": []}
+
+
+def test_check_spares_a_forgotten_rule_of_a_file_as_the_guard_does(local):
+    local.write("CLAUDE.md", "- Never import pytz.\n")
+    local.block()
+    local.run("forget", local.id_of("pytz"))
+
+    assert not local.edit("a.py", "import pytz").denied
+    assert local.json("check", "--edit", "a.py", "--adds", "import pytz") == {"findings": []}

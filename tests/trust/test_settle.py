@@ -218,3 +218,11 @@ def test_a_confirmed_candidate_replaces_what_it_contradicts(local):
     local.run("confirm", local.id_of("30 seconds"))
 
     assert local.texts() == ["The feed timeout is 30 seconds."]
+
+
+def test_undo_names_what_it_takes_back(local, ids):
+    assert "undo" not in local.run("settle", "-", stdin="[]").stdout
+    local.run("unpin", ids[0])
+
+    printed = local.run("undo").stdout
+    assert "`unpin`" in printed and "Taken back" not in printed

@@ -3,21 +3,21 @@
 import os
 
 from memlora.locations import native_path
+from memlora.project import checkout_top
 
 _ON_A_BRANCH = "ref: refs/heads/"
 
 
 def current_branch(folder: str) -> str:
     """Return "" outside git, and on a detached HEAD."""
-    folder = os.path.abspath(folder)
-    while not os.path.exists(marker := os.path.join(folder, ".git")):
-        folder, name = os.path.split(folder)
-        if not name:
-            return ""
+    top = checkout_top(os.path.abspath(folder))
+    if top is None:
+        return ""
+    marker = os.path.join(top, ".git")
     try:
         if os.path.isfile(marker):
             link = _first_line(marker).removeprefix("gitdir:").strip()
-            marker = os.path.join(folder, native_path(link))
+            marker = os.path.join(top, native_path(link))
         head = _first_line(os.path.join(marker, "HEAD"))
     except OSError:
         return ""

@@ -135,7 +135,8 @@ def _described(stores: Sequence[Store], event: Event) -> Undone:
             is_noise = memory["status"] == kinds.CANDIDATE and part.kind == events.SESSION_FORGOTTEN
             if said["type"] != kinds.RETRACTION and not is_noise:
                 memories[memory["id"]] = memory
-        kept = [memory["text"] for memory in memories.values() if memory["status"] == kinds.CURRENT]
-        texts += [part.text] if part.text and part.text not in kept else []
+        texts += [part.text] if part.text else []
+    kept = {memory["text"] for memory in memories.values() if memory["status"] == kinds.CURRENT}
+    texts = [text for text in texts if text not in kept]
     usual = "correct" if event.data.get("corrects") else _CHANGES[event.kind]
     return Undone(event.data.get("by", usual), list(memories.values()), texts)

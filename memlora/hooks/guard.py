@@ -48,7 +48,8 @@ def _out_of_lane(call: Call, effects: list[Effect]) -> str | None:
 
 
 def _reply(call: Call, found: list[Finding]) -> Reply | None:
-    firm = [each for each in found if each.do in (STOP, ASK) and _is_firm(call, each)]
+    halting = (STOP, ASK) if call.settings.guard == "pause" else ()
+    firm = [each for each in found if each.do in halting and _is_firm(call, each)]
     asking = [each for each in firm if each.do == ASK and call.client.can_ask]
     stopping = [each for each in firm if each not in asking]
     denied = call.notes.marks(DENIED)
@@ -66,8 +67,8 @@ def _reply(call: Call, found: list[Finding]) -> Reply | None:
 def _is_firm(call: Call, finding: Finding) -> bool:
     """A rule that was only heard halts nothing while something later may contradict it."""
     memory = finding.memory
-    if call.settings.guard != "pause" or memory["trust"] == kinds.CONFIRMED:
-        return call.settings.guard == "pause"
+    if memory["trust"] == kinds.CONFIRMED:
+        return True
     rivals = Answers(call.store, [memory]).memories[1:]
     return not any(
         rival["last_at"] > memory["last_at"] and rival["authority"] != kinds.ASSISTANT

@@ -120,9 +120,7 @@ def _says_otherwise(older: Claim, newer: Claim, old: Profile, new: Profile) -> b
     a, b = old.reading, new.reading
     if newer.type == kinds.RETRACTION or rivals(a, b) or pair_signs.share_only_paths(a, b):
         return True
-    if pair_signs.own_values(a, b) and pair_signs.own_values(b, a):
-        return True
-    if a.values & b.former_values or pair_signs.reverses(a, b) or pair_signs.reverses(b, a):
+    if _amounts_differ(a, b) or a.values & b.former_values or _is_reversed(a, b):
         return True
     ours, theirs = a.terms - b.terms - LIGHT, b.terms - a.terms - LIGHT
     if older.authority == newer.authority == kinds.EXPLICIT and (ours or theirs):
@@ -141,12 +139,20 @@ def show_a_difference(a: Reading, b: Reading) -> bool:
     """Whether a reader could see why the two may conflict. A model's doubt alone is mostly
     wrong.
     """
-    is_a_change = not b.cues.isdisjoint(_CHANGE_CUES) and not a.terms.isdisjoint(b.terms - LIGHT)
-    has_another_value = pair_signs.own_values(a, b) and pair_signs.own_values(b, a)
+    if _amounts_differ(a, b) or rivals(a, b):
+        return True
     if any(map(is_cjk, b.terms)):  # Pairs of characters overlap, and cues occur, by chance.
-        return has_another_value or rivals(a, b)
-    is_reversed = pair_signs.reverses(a, b) or pair_signs.reverses(b, a)
-    return is_a_change or has_another_value or is_reversed or rivals(a, b)
+        return False
+    is_a_change = not b.cues.isdisjoint(_CHANGE_CUES) and not a.terms.isdisjoint(b.terms - LIGHT)
+    return is_a_change or _is_reversed(a, b)
+
+
+def _amounts_differ(a: Reading, b: Reading) -> bool:
+    return pair_signs.own_values(a, b) and pair_signs.own_values(b, a)
+
+
+def _is_reversed(a: Reading, b: Reading) -> bool:
+    return pair_signs.reverses(a, b) or pair_signs.reverses(b, a)
 
 
 def _is_short_for(one: str, other: str) -> bool:
